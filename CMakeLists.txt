@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(twinbench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Checked benchmarks for CUDA and OpenCL devices")
+
+option(TWINBENCH_CUDA "Build the CUDA backend where the toolkit is found" ON)
+option(TWINBENCH_OPENCL "Build the OpenCL backend" ON)
+option(TWINBENCH_TESTS "Build the tests" ON)
+option(TWINBENCH_WERROR "Treat warnings as errors" OFF)
+option(TWINBENCH_SANITIZE "Build host code with ASan and UBSan" OFF)
+option(TWINBENCH_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(TWINBENCH_PCH "Precompile the heavy library headers, for quick rebuilds" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Boost CONFIG REQUIRED)
+
+include(cmake/Backends.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(platform)
+add_subdirectory(results)
+add_subdirectory(backends)
+add_subdirectory(workloads)
+add_subdirectory(harness)
+
+if(TWINBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

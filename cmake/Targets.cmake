@@ -1,0 +1,105 @@
+# The functions that every folder builds its targets with.
+
+set(GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")
+configure_file(cmake/build_config.hpp.in "${GENERATED_DIR}/build_config.hpp")
+
+add_library(twinbench_options INTERFACE)
+target_include_directories(twinbench_options INTERFACE "${PROJECT_SOURCE_DIR}" "${GENERATED_DIR}")
+target_link_libraries(twinbench_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json
+                                                  Boost::headers Threads::Threads)
+set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND warnings -Wno-restrict) # false reports inside std::string: GCC bug 105329
+endif()
+if(TWINBENCH_WERROR)
+  list(APPEND warnings -Werror)
+  target_compile_options(twinbench_options INTERFACE
+                         $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+target_compile_options(twinbench_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+if(TWINBENCH_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(TWINBENCH_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+if(TWINBENCH_PCH)
+  file(CONFIGURE OUTPUT "${GENERATED_DIR}/pch.cpp" CONTENT "")
+  add_library(twinbench_pch OBJECT "${GENERATED_DIR}/pch.cpp")
+  target_link_libraries(twinbench_pch PRIVATE twinbench_options)
+  target_precompile_headers(twinbench_pch PRIVATE <filesystem> <functional> <optional> <span>
+                            <thread> <fmt/format.h> <nlohmann/json.hpp> <gmock/gmock.h>)
+endif()
+
+# Gives TARGET its sources and settings.
+#   SOURCES       always built
+#   HOT           sources with inner loops, optimised in every preset
+#   CUDA, OPENCL  built with that backend only
+#   EMBED         files for the binary: dir/fill.cl becomes embedded::fill_cl, in the header
+#                 "embedded/fill_cl.hpp", so their names are unique in the project
+#   USES          targets to link
+function(twinbench_configure target)
+  cmake_parse_arguments(arg "" "" "SOURCES;HOT;CUDA;OPENCL;EMBED;USES" ${ARGN})
+  target_sources(${target} PRIVATE ${arg_SOURCES} ${arg_HOT})
+  target_link_libraries(${target} PUBLIC twinbench_options ${arg_USES})
+  if(WITH_CUDA AND arg_CUDA)
+    target_sources(${target} PRIVATE ${arg_CUDA})
+    target_link_libraries(${target} PRIVATE CUDA::cudart_static)
+    set_source_files_properties(${arg_CUDA} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                       SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+  if(WITH_OPENCL)
+    target_sources(${target} PRIVATE ${arg_OPENCL})
+  endif()
+  foreach(file IN LISTS arg_EMBED)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file FILENAME name)
+    string(MAKE_C_IDENTIFIER "${name}" name)
+    set(header "${GENERATED_DIR}/embedded/${name}.hpp")
+    add_custom_command(
+      OUTPUT "${header}"
+      COMMAND "${CMAKE_COMMAND}" "-DINPUT=${file}" "-DOUTPUT=${header}" "-DNAME=${name}"
+              -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+      DEPENDS "${file}" "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+      VERBATIM)
+    target_sources(${target} PRIVATE "${header}")
+  endforeach()
+  if(arg_HOT AND NOT TWINBENCH_SANITIZE)
+    set_source_files_properties(${arg_HOT} PROPERTIES COMPILE_OPTIONS -O3)
+  endif()
+  if(TWINBENCH_PCH)
+    target_precompile_headers(${target} REUSE_FROM twinbench_pch)
+    set_source_files_properties(${arg_HOT} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()
+
+function(twinbench_library name)
+  add_library(twinbench_${name} STATIC)
+  twinbench_configure(twinbench_${name} ${ARGN})
+endfunction()
+
+function(twinbench_tests name)
+  add_executable(${name}_tests)
+  twinbench_configure(${name}_tests ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE GTest::gmock GTest::gtest_main)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                 "${PROJECT_BINARY_DIR}/tests")
+  # Listed when the tests run, since the list depends on the devices present.
+  gtest_discover_tests(${name}_tests TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()
+
+function(twinbench_fuzzer name)
+  if(TWINBENCH_FUZZ)
+    add_executable(fuzz_${name})
+    twinbench_configure(fuzz_${name} ${ARGN})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                  "${PROJECT_BINARY_DIR}/fuzzers")
+    add_dependencies(fuzzers fuzz_${name})
+  endif()
+endfunction()
+add_custom_target(fuzzers)

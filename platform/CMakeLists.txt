@@ -1,0 +1,3 @@
+twinbench_library(platform
+  SOURCES files.cpp parallel.cpp quantities.cpp
+  HOT digest.cpp)

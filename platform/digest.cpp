@@ -1,0 +1,46 @@
+#include "platform/digest.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+namespace twinbench::platform {
+namespace {
+
+// One-to-one in each argument, so inputs that differ in one word never collide.
+std::uint64_t absorb(std::uint64_t state, std::uint64_t word) {
+  state = (state ^ word) * 0x9E3779B97F4A7C15;
+  return (state ^ (state >> 29)) * 0xBF58476D1CE4E5B9 + 1;
+}
+
+}  // namespace
+
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
+  static_assert(std::endian::native == std::endian::little);
+  using Block = std::array<std::uint64_t, 4>;
+  Block lanes{};
+  const auto absorb_block = [&](const char* from, std::size_t size) {
+    Block words{};
+    std::memcpy(words.data(), from, size);
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+      lanes[lane] = absorb(std::rotl(lanes[lane], 31), words[lane]);
+    }
+  };
+  std::size_t at = 0;
+  for (; at + sizeof(Block) <= bytes.size(); at += sizeof(Block)) {
+    absorb_block(bytes.data() + at, sizeof(Block));
+  }
+  if (at < bytes.size()) absorb_block(bytes.data() + at, bytes.size() - at);
+
+  std::uint64_t hash = absorb(absorb(0, seed), bytes.size());
+  for (const std::uint64_t lane : lanes) hash = absorb(std::rotl(hash, 31), lane);
+  return hash ^ (hash >> 32);
+}
+
+std::string digest_of(std::string_view bytes) {
+  return fmt::format("{:016x}", hash_bytes(bytes));
+}
+
+}  // namespace twinbench::platform

@@ -1,0 +1,41 @@
+#include "platform/parallel.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
+#include <vector>
+
+namespace twinbench::platform {
+
+std::size_t core_count() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+void parallel_for(std::uint64_t count, std::size_t threads,
+                  const std::function<void(std::uint64_t item, std::size_t thread)>& body) {
+  std::atomic<std::uint64_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  const auto work = [&](std::size_t thread) {
+    try {
+      for (std::uint64_t item = next++; item < count && !failed; item = next++) body(item, thread);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (std::size_t thread = 1; thread < std::min<std::uint64_t>(threads, count); ++thread) {
+      helpers.emplace_back(work, thread);
+    }
+    work(0);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace twinbench::platform
