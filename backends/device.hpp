@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+namespace twinbench {
+
+enum class Backend { cuda, opencl };
+enum class DeviceType { gpu, cpu, accelerator };
+
+struct DeviceInfo {
+  Backend backend = Backend::opencl;
+  DeviceType type = DeviceType::gpu;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  std::string toolkit;
+  std::optional<std::string> uuid;
+  std::optional<std::string> pci;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t local_memory_bytes = 0;  // for one work-group
+  std::uint64_t compute_units = 0;
+  std::uint64_t max_group_size = 0;
+  std::uint64_t int_vector_width = 1;  // 32-bit lanes that one work-item should fill
+  std::uint64_t clock_mhz = 0;
+  std::optional<double> peak_bytes_per_second;
+  bool shares_host_memory = false;
+  bool fp64 = false;
+  std::optional<bool> watchdog;
+  std::optional<bool> ecc;
+};
+
+// An API call that failed. The text holds the call, its place and the driver's words.
+class DeviceError : public std::runtime_error {
+ public:
+  enum class Kind { other, allocation, build, watchdog, illegal_access, busy, unsupported };
+  DeviceError(Kind kind, const std::string& text) : std::runtime_error(text), kind_(kind) {}
+  Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
+};
+
+// Device memory. It must not outlive its device, nor must the next two.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  virtual std::uint64_t size() const = 0;
+};
+
+// Host memory that the device copies at full speed.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+  virtual std::span<std::byte> bytes() = 0;
+};
+
+// A copy in flight. Its destructor waits too, so that the source can be freed after it.
+class Upload {
+ public:
+  virtual ~Upload() = default;
+  virtual void wait() = 0;
+};
+
+struct LaunchTime {
+  double device_seconds = 0;  // as the device's events claim
+  bool compiled = false;      // the driver may have compiled the kernel during the wait
+};
+
+// One open device. Every call throws DeviceError on failure. Only `read` and `start_upload` may
+// be called from several threads at once.
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+  virtual std::uint64_t free_memory() = 0;
+
+  virtual std::unique_ptr<Buffer> allocate(std::uint64_t bytes) = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+
+  // These two return when the copy is done.
+  virtual void write(Buffer& to, std::uint64_t offset, std::span<const std::byte> from) = 0;
+  virtual void read(const Buffer& from, std::uint64_t offset, std::span<std::byte> to) = 0;
+  // Overlaps with kernels and is not ordered with them: wait for it before launching on its data.
+  virtual std::unique_ptr<Upload> start_upload(Buffer& to, std::uint64_t offset,
+                                               std::span<const std::byte> from) = 0;
+  // The driver's own fill, queued in order with kernels, reads and writes.
+  virtual void enqueue_fill(Buffer& buffer, std::uint64_t offset, std::uint64_t bytes,
+                            std::uint8_t value) = 0;
+
+  // Calls `enqueue`, which launches kernels, and waits for them.
+  virtual LaunchTime timed(const std::function<void()>& enqueue) = 0;
+
+  // The backend's own object, which a wrapper passes through.
+  virtual Device& native() { return *this; }
+};
+
+}  // namespace twinbench

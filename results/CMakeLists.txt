@@ -1,0 +1,1 @@
+twinbench_library(results SOURCES statistics.cpp)

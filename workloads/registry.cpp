@@ -1,0 +1,10 @@
+#include "workloads/workload.hpp"
+
+namespace twinbench {
+
+const std::vector<Workload>& workloads() {
+  static const std::vector<Workload> kAll = {};
+  return kAll;
+}
+
+}  // namespace twinbench

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/device.hpp"
+#include "workloads/job.hpp"
+
+namespace twinbench {
+
+// The device's own limit that bounds a case.
+enum class Ceiling {
+  none,
+  memory,         // bytes written or read
+  integer_issue,  // 32-bit integer instructions that the work cannot do without
+  read_and_copy,  // bytes read from files and copied to the device
+};
+
+struct CaseInfo {
+  std::string name;
+  int revision = 1;
+  std::string unit;  // "B/s", "orders/s" or "combinations/s"
+  // A case above the base of a ladder names the one below it. It runs only if that one's time,
+  // multiplied by `growth`, is a few seconds at most.
+  std::string below;
+  double growth = 1;
+  bool wall_clock = false;  // timed as all of Job::run, because it reads files
+  bool shareable = true;    // --split may deal it among devices
+  Ceiling ceiling = Ceiling::none;
+};
+
+// What to compute, apart from any device. Cheap to make: heavy work waits for `bind`.
+class Case {
+ public:
+  explicit Case(CaseInfo info) : info_(std::move(info)) {}
+  virtual ~Case() = default;
+  const CaseInfo& info() const { return info_; }
+
+  // Builds kernels, allocates and loads the input. Throws Skip if the device cannot take the case.
+  // The case, the device and the launcher outlive the job.
+  virtual std::unique_ptr<Job> bind(Device& device, Launcher& launcher) const = 0;
+  // The answer, from the parts of passes that cover the job once, in the order of their ranges.
+  // It needs no device, and takes the parts of failed passes too.
+  virtual Json merge(const std::vector<Json>& parts) const = 0;
+  // Lines for the terminal that give the answer to the user's own input; none for generated input.
+  virtual std::vector<std::string> describe(const CaseResult& /*result*/) const { return {}; }
+
+ private:
+  CaseInfo info_;
+};
+
+using Cases = std::vector<std::unique_ptr<Case>>;
+
+struct OptionSpec {
+  std::string flag;        // "--cities"; workloads that declare the same flag share it
+  std::string value_name;  // "N"
+  std::string help;
+  bool selects = true;  // giving it asks for this workload; false if it only says how to read input
+};
+
+struct Request {
+  std::map<std::string, std::string> options;  // the workload's flags that were given
+  std::uint64_t seed = 1;
+  std::filesystem::path scratch;  // for generated files; shared by a run's workers, then removed
+  bool soak = false;
+
+  std::optional<std::string> option(const std::string& flag) const {
+    const auto found = options.find(flag);
+    return found == options.end() ? std::nullopt : std::optional(found->second);
+  }
+};
+
+struct Workload {
+  std::string name;
+  std::vector<OptionSpec> options;
+  // The cases that the options describe or, with none, the base cases and their ladders. Throws
+  // InputError. The supervisor and each worker call it, and must get the same list.
+  Cases (*plan)(const Request& request);
+};
+
+const std::vector<Workload>& workloads();
+
+}  // namespace twinbench
