@@ -1,0 +1,243 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "platform/errors.hpp"
+#include "results/json.hpp"
+#include "results/json_keys.hpp"
+#include "results/text.hpp"
+#include "results/timestamp.hpp"
+
+namespace twinbench {
+namespace {
+
+// Its text starts with the path to the value, which grows as the error travels outwards.
+class KeyError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+void expect_value(bool holds, std::string_view kind) {
+  if (!holds) throw KeyError(fmt::format(" is not {}", kind));
+}
+
+template <class T>
+void read_value(const Json& json, T& value) {
+  if constexpr (std::is_same_v<T, Json>) {
+    value = json;
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    expect_value(json.is_string(), "text");
+    value = json.get<std::string>();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    expect_value(json.is_boolean(), "true or false");
+    value = json.get<bool>();
+  } else if constexpr (std::is_same_v<T, double>) {
+    expect_value(json.is_number(), "a number");
+    value = json.get<double>();
+  } else if constexpr (std::is_integral_v<T>) {
+    expect_value(json.is_number_integer() && json.get<double>() >= 0 &&
+                     json.get<std::uint64_t>() <= std::uint64_t{std::numeric_limits<T>::max()},
+                 "a whole number in its range");
+    value = json.get<T>();
+  } else {
+    from_json(json, value);
+  }
+}
+
+template <class T>
+void read_value(const Json& json, std::optional<T>& value) {
+  read_value(json, value.emplace());
+}
+
+template <class T>
+void read_value(const Json& json, std::vector<T>& values) {
+  expect_value(json.is_array(), "a list");
+  for (const Json& item : json) {
+    try {
+      read_value(item, values.emplace_back());
+    } catch (const KeyError& error) {
+      throw KeyError(fmt::format("[{}]{}", values.size() - 1, error.what()));
+    }
+  }
+}
+
+void read_value(const Json& json, std::map<std::string, double>& values) {
+  expect_value(json.is_object(), "an object");
+  for (const auto& item : json.items()) {
+    if (!item.value().is_null()) read_value(item.value(), values[item.key()]);
+  }
+}
+
+struct KeyReader {
+  const Json& object;
+
+  template <class T>
+  void operator()(const char* key, T& value, bool required = false) const {
+    const auto found = object.find(key);
+    if (found == object.end() || found->is_null()) {
+      if (required) throw KeyError(fmt::format(".{} is missing", key));
+      return;
+    }
+    try {
+      read_value(*found, value);
+    } catch (const KeyError& error) {
+      throw KeyError(fmt::format(".{}{}", key, error.what()));
+    }
+  }
+};
+
+template <class Record>
+void read_record(const Json& json, Record& record) {
+  expect_value(json.is_object(), "an object");
+  record = Record();
+  const KeyReader reader{json};
+  json_keys::each_key(record, reader);
+}
+
+template <class Verdict>
+void read_verdict(const Json& json, const auto& names, Verdict& verdict) {
+  std::string name;
+  read_value(json, name);
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) {
+    throw KeyError(fmt::format(" is '{}', which is no verdict", printable(shorten(name, 40))));
+  }
+  verdict = static_cast<Verdict>(found - names.begin());
+}
+
+// The parser takes any depth, but copying and comparing values recurse.
+void refuse_deep_nesting(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    if (in_string) {
+      in_string = *at != '"';
+      if (*at == '\\' && at + 1 < end) ++at;
+    } else if (*at == '"') {
+      in_string = true;
+    } else if (*at == ']' || *at == '}') {
+      --depth;
+    } else if ((*at == '[' || *at == '{') && ++depth > kMaxResultNesting) {
+      throw InputError(fmt::format("is nested deeper than the limit of {}", kMaxResultNesting));
+    }
+  }
+}
+
+Json parse_json(std::string_view text) {
+  if (text.empty()) throw InputError("is empty");
+  // The parser would take a NUL for the end, and overlook what follows.
+  if (text.find('\0') != std::string_view::npos) {
+    throw InputError("is not JSON: it holds NUL bytes, so it is damaged, binary or UTF-16");
+  }
+  refuse_deep_nesting(text);
+  try {
+    return Json::parse(text);
+  } catch (const Json::parse_error& error) {
+    if (error.byte > text.size()) throw InputError("is truncated: the JSON ends early");
+    const auto line = std::count(text.begin(), text.begin() + error.byte - 1, '\n') + 1;
+    throw InputError(fmt::format("is not JSON: syntax error in line {}", line));
+  } catch (const Json::out_of_range&) {
+    throw InputError("holds a number that is too large");
+  }
+}
+
+void refuse_other_format(const Json& body) {
+  const auto format = body.find("format");
+  if (format == body.end() || !format->is_number() || *format == kResultFormat) return;
+  if (*format > kResultFormat) {
+    throw InputError(fmt::format("has format {}, newer than this twinbench's {}; upgrade twinbench",
+                                 format->dump(), kResultFormat));
+  }
+  throw InputError(fmt::format("has the unknown format {}", format->dump()));
+}
+
+}  // namespace
+
+void from_json(const Json& json, CaseVerdict& verdict) {
+  read_verdict(json, json_keys::kCaseVerdicts, verdict);
+}
+
+void from_json(const Json& json, RunVerdict& verdict) {
+  read_verdict(json, json_keys::kRunVerdicts, verdict);
+}
+
+void from_json(const Json& json, DeviceRecord& device) {
+  read_record(json, device);
+}
+
+void from_json(const Json& json, WrongValue& value) {
+  read_record(json, value);
+}
+
+void from_json(const Json& json, Evidence& evidence) {
+  read_record(json, evidence);
+}
+
+void from_json(const Json& json, Finding& finding) {
+  read_record(json, finding);
+}
+
+void from_json(const Json& json, Telemetry& telemetry) {
+  read_record(json, telemetry);
+}
+
+void from_json(const Json& json, SoakInterval& interval) {
+  read_record(json, interval);
+}
+
+void from_json(const Json& json, Soak& soak) {
+  read_record(json, soak);
+}
+
+void from_json(const Json& json, Limit& limit) {
+  read_record(json, limit);
+}
+
+void from_json(const Json& json, RunResult& run) {
+  read_record(json, run);
+}
+
+void from_json(const Json& json, CaseResult& result) {
+  read_record(json, result);
+  if (std::any_of(result.seconds.begin(), result.seconds.end(), [](double s) { return s < 0; })) {
+    throw KeyError(".seconds holds a negative time");
+  }
+  if (result.rate && *result.rate < 0) throw KeyError(".rate is negative");
+  if (result.verdict != CaseVerdict::pass) {
+    result.seconds.clear();
+    result.cpu_seconds.clear();
+    result.rate.reset();
+    result.limit.reset();
+  }
+
+  std::vector<std::string_view> known;
+  auto note_key = [&](const char* key, const auto&... /*member*/) { known.emplace_back(key); };
+  json_keys::each_key(result, note_key);
+  for (const auto& item : json.items()) {
+    if (std::find(known.begin(), known.end(), item.key()) == known.end()) {
+      result.details[item.key()] = item.value();
+    }
+  }
+}
+
+RunResult parse_result(std::string_view text) {
+  Json file = parse_json(text);
+  const auto body = file.find("twinbench");
+  if (body == file.end())
+    throw InputError("is not a twinbench result: it has no \"twinbench\" key");
+  refuse_other_format(*body);
+
+  RunResult run;
+  try {
+    from_json(*body, run);
+    if (!parse_timestamp(run.started)) throw KeyError(".started is not a date and time");
+  } catch (const KeyError& error) {
+    throw InputError(fmt::format("is damaged: twinbench{}", error.what()));
+  }
+  if (file["context"].is_object()) run.context = std::move(file["context"]);
+  return run;
+}
+
+}  // namespace twinbench

@@ -1,0 +1,115 @@
+#include "results/json.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "platform/errors.hpp"
+#include "results/timestamp.hpp"
+#include "tests/results/sample_runs.hpp"
+
+namespace twinbench::samples {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kContractFile = R"({"context": {}, "benchmarks": [], "twinbench": {
+  "format": 1, "verdict": "pass", "run_id": "", "started": "2026-01-31T12:00:00Z", "finished": null,
+  "device": {"id": "cuda:0", "host": "node7", "backend": "cuda", "type": "gpu", "name": "",
+             "uuid": null, "pci": null, "driver": ""},
+  "cases": [{"name": "permutation/12", "workload": "permutation", "revision": 1, "input": "x",
+             "verdict": "pass", "answer": {}, "seconds": [0.000104], "rate": 4.6e12,
+             "unit": "orders/s", "longest_launch_ms": 0.1, "max_ulp": 2,
+             "findings": [{"kind": "", "message": ""}]}]}})";
+
+std::string refusal_of(std::string_view text) {
+  try {
+    parse_result(text);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string contract_file_with(const std::string& from, const std::string& to) {
+  std::string text(kContractFile);
+  return text.replace(text.find(from), from.size(), to);
+}
+
+TEST(ResultFile, SurvivesARoundTrip) {
+  RunResult run = run_of(kHostileName, "cuda:0", {passed_case("a", 0.5), wrong_case("b")});
+  run.seed = UINT64_MAX;
+  run.ceilings["fill"] = 3e12;
+  run.telemetry.emplace().power_w = 300.5;
+  run.cases[0].details["host_fields"] = 7;
+  run.cases[0].soak.emplace().timeline.push_back({.elapsed_s = 2, .rate = 5});
+  const RunResult read = parse_result(serialize(run));
+  EXPECT_EQ(serialize(read), serialize(run));
+  EXPECT_EQ(read.seed, UINT64_MAX);
+  EXPECT_EQ(read.device.host, kHostileName);
+  EXPECT_EQ(read.cases[0].details, run.cases[0].details);
+  EXPECT_EQ(read.cases[1].findings[0].evidence->first_wrong[0].actual, "0x14");
+}
+
+TEST(ResultFile, NeedsOnlyTheKeysOfTheContract) {
+  const RunResult run = parse_result(kContractFile);
+  EXPECT_EQ(run.cases.at(0).rate, 4.6e12);
+  EXPECT_EQ(run.cases.at(0).details.dump(), R"({"max_ulp":2})");
+}
+
+TEST(ResultFile, GivesAFailedCaseNoRowAndNoRate) {
+  RunResult run = run_of("h", "cuda:0", {passed_case("a", 0.5), passed_case("b", 0.5)});
+  run.cases[0].verdict = CaseVerdict::unstable;
+  const Json file = Json::parse(serialize(run));
+  EXPECT_TRUE(file["twinbench"]["cases"][0]["rate"].is_null());
+  ASSERT_EQ(file["benchmarks"].size(), 9 + 3);
+  for (const Json& row : file["benchmarks"]) EXPECT_EQ(row["run_name"], "b");
+  EXPECT_EQ(file["benchmarks"][10]["name"], "b_median");
+  EXPECT_EQ(file["benchmarks"][10]["real_time"], 5e8);
+  EXPECT_EQ(file["benchmarks"][10]["bytes_per_second"], 2e9);
+}
+
+TEST(ResultFile, StaysStrictJsonWithStrayBytesAndNonFiniteNumbers) {
+  RunResult run = run_of("caf\xe9", "cuda:0", {passed_case("a", 0.5)});
+  run.cases[0].seconds = {0, NAN, INFINITY, 0};
+  run.cases[0].rate = run.cases[0].longest_launch_ms = run.ceilings["fill"] = NAN;
+  const RunResult read = parse_result(serialize(run));
+  EXPECT_EQ(read.device.host, "caf\uFFFD");
+  EXPECT_EQ(read.cases[0].seconds.size(), 2);
+  EXPECT_FALSE(read.cases[0].rate);
+}
+
+TEST(ResultFile, EveryTruncationIsRefused) {
+  for (std::size_t size = 1; size < kContractFile.size(); ++size) {
+    EXPECT_THAT(refusal_of(kContractFile.substr(0, size)), HasSubstr("truncated")) << size;
+  }
+}
+
+TEST(ResultFile, RefusalsNameTheCause) {
+  const std::vector<std::pair<std::string, std::string>> refusals = {
+      {"", "empty"},
+      {"{\n\nname,value", "line 3"},
+      {"[1]", "not a twinbench result"},
+      {R"({"context": {}, "benchmarks": []})", "not a twinbench result"},
+      {R"({"twinbench": {"format": 2}})", "newer"},
+      {R"({"twinbench": 3})", "twinbench is not an object"},
+      {std::string(100000, '['), "nested deeper"},
+      {std::string(kContractFile) + std::string(3, '\0'), "NUL"},
+      {contract_file_with("0.000104", "1e999"), "too large"},
+      {contract_file_with("0.000104", "-1"), "cases[0].seconds holds a negative"},
+      {contract_file_with("0.000104", "1, \"x\""), "cases[0].seconds[1] is not a number"},
+      {contract_file_with("\"pass\"", "\"fine\""), "verdict is 'fine'"},
+      {contract_file_with("\"host\"", "\"guest\""), "device.host is missing"},
+      {contract_file_with("\"revision\": 1", "\"revision\": -1"), "revision is not a whole"},
+      {contract_file_with("2026-01-31T", "noon"), "started is not a date"}};
+  for (const auto& [text, cause] : refusals) EXPECT_THAT(refusal_of(text), HasSubstr(cause));
+}
+
+TEST(Timestamp, TakesFractionsAndOffsets) {
+  EXPECT_EQ(parse_timestamp("1970-01-02T00:00:00Z"), 86400);
+  EXPECT_EQ(parse_timestamp("1970-01-02T01:00:00.5+01:00"), 86400.5);
+  EXPECT_FALSE(parse_timestamp("1970-01-02T00:00:00Z and more"));
+}
+
+}  // namespace
+}  // namespace twinbench::samples
