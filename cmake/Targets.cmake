@@ -30,6 +30,8 @@ if(TWINBENCH_PCH)
   file(CONFIGURE OUTPUT "${GENERATED_DIR}/pch.cpp" CONTENT "")
   add_library(twinbench_pch OBJECT "${GENERATED_DIR}/pch.cpp")
   target_link_libraries(twinbench_pch PRIVATE twinbench_options)
+  # GoogleTest's target defines it, and a precompiled header must see the same macros as its users.
+  target_compile_definitions(twinbench_options INTERFACE GTEST_HAS_PTHREAD=1)
   target_precompile_headers(twinbench_pch PRIVATE <filesystem> <functional> <optional> <span>
                             <thread> <fmt/format.h> <nlohmann/json.hpp> <gmock/gmock.h>)
 endif()
