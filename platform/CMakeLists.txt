@@ -1,3 +1,8 @@
 twinbench_library(platform
-  SOURCES files.cpp parallel.cpp quantities.cpp
-  HOT digest.cpp)
+  SOURCES
+    files.cpp
+    parallel.cpp
+    quantities.cpp
+    system.cpp
+  HOT digest.cpp
+  USES ${CMAKE_DL_LIBS})

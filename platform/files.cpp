@@ -14,6 +14,7 @@
 
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
+#include "platform/system.hpp"
 
 namespace twinbench::platform {
 namespace {
@@ -102,8 +103,7 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
 }
 
 ScratchFolder::ScratchFolder() {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::filesystem::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  const std::filesystem::path parent = environment("TMPDIR").value_or("/tmp");
   remove_abandoned_scratch(parent);
   std::string name = (parent / kScratchPrefix).string() + "XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) {

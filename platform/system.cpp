@@ -1,0 +1,94 @@
+#include "platform/system.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <sstream>
+
+namespace twinbench::platform {
+namespace {
+
+std::uint64_t memory_sharers = 1;
+
+// The number after `key` at the start of a line; with no key, the file's first word.
+std::optional<std::uint64_t> number_in(const std::filesystem::path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::uint64_t value = 0;
+    if (line.starts_with(key) && std::istringstream(line.substr(key.size())) >> value) return value;
+  }
+  return std::nullopt;
+}
+
+struct ControlGroupFiles {
+  const char* marker;  // in /proc/self/cgroup, before the group's path
+  const char* root;
+  const char* limit;
+  const char* used;  // leaves out the page cache, which gives way
+};
+
+std::uint64_t control_group_headroom() {
+  constexpr std::array<ControlGroupFiles, 2> kVersions = {
+      {{"0::", "/sys/fs/cgroup", "memory.max", "anon "},
+       {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "}}};
+  std::uint64_t headroom = std::numeric_limits<std::uint64_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    for (const ControlGroupFiles& files : kVersions) {
+      if (line.find(files.marker) == std::string::npos) continue;
+      const auto path_start = line.find(":/");
+      if (path_start == std::string::npos) continue;
+      for (std::filesystem::path group = line.substr(path_start + 2);;
+           group = group.parent_path()) {
+        const std::filesystem::path folder = files.root / group;
+        if (const auto limit = number_in(folder / files.limit, "")) {
+          const auto used = number_in(folder / "memory.stat", files.used).value_or(0);
+          headroom = std::min(headroom, *limit - std::min(*limit, used));
+        }
+        if (!group.has_relative_path()) break;
+      }
+    }
+  }
+  return headroom;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
+}
+
+std::uint64_t available_memory() {
+  const auto kibibytes = number_in("/proc/meminfo", "MemAvailable:");
+  const std::uint64_t bytes =
+      kibibytes ? *kibibytes * 1024 : ::sysconf(_SC_AVPHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  return std::min(bytes, control_group_headroom()) / memory_sharers;
+}
+
+void share_memory_among(std::uint64_t processes) {
+  memory_sharers = processes;
+}
+
+double process_cpu_seconds() {
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+void* library_symbol(const char* library, const char* symbol) {
+  void* handle = ::dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+  return handle == nullptr ? nullptr : ::dlsym(handle, symbol);
+}
+
+}  // namespace twinbench::platform

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace twinbench::platform {
+
+// Nothing if the variable is unset or empty.
+std::optional<std::string> environment(const char* name);
+std::string host_name();
+// What this process could still allocate without swapping, within its control group's limit.
+std::uint64_t available_memory();
+// Makes available_memory() report one share, where this many processes allocate at once.
+void share_memory_among(std::uint64_t processes);
+double process_cpu_seconds();
+
+// A function of a shared library that is loaded now and never unloaded; null if either is absent.
+void* library_symbol(const char* library, const char* symbol);
+
+}  // namespace twinbench::platform
