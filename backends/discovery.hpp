@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backends/device.hpp"
+#include "backends/dispatch.hpp"
+
+namespace twinbench {
+
+// Why a backend, platform or driver offers no device.
+struct Absence {
+  enum class Gravity {
+    harmless,
+    hides_card,    // a card is installed, which another backend may still reach
+    driver_fails,  // an installed GPU driver does not work
+  };
+  std::string source;
+  std::string reason;
+  std::string fix;
+  Gravity gravity = Gravity::harmless;
+};
+
+struct FoundDevice {
+  std::size_t index = 0;  // for open_device, in a process with the same environment
+  DeviceInfo info;
+};
+
+struct Discovery {
+  std::vector<FoundDevice> devices;
+  std::vector<Absence> absences;
+};
+
+const char* backend_name(Backend backend);
+const char* type_name(DeviceType type);
+inline constexpr std::array kBackends = {Backend::cuda, Backend::opencl};
+
+// These two load drivers into the calling process.
+Discovery discover(Backend backend);
+std::unique_ptr<Device> open_device(Backend backend, std::size_t index);
+
+struct InstalledDriver {
+  std::string library;
+  bool drives_gpus = false;
+  std::map<std::string, std::string> environment;  // makes a new process load this driver alone
+};
+
+// The backend's drivers that can be loaded apart. Loads none.
+std::vector<InstalledDriver> installed_drivers(Backend backend);
+
+Discovery discover(Cuda);
+Discovery discover(OpenCl);
+std::unique_ptr<Device> open_device(Cuda, std::size_t index);
+std::unique_ptr<Device> open_device(OpenCl, std::size_t index);
+
+}  // namespace twinbench

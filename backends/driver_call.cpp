@@ -1,0 +1,35 @@
+#include "backends/driver_call.hpp"
+
+#include <atomic>
+
+namespace twinbench {
+namespace {
+
+std::atomic<int> calls_in_flight = 0;
+std::atomic<std::uint64_t> calls_returned = 0;
+std::atomic<int> compilations = 0;
+
+}  // namespace
+
+DriverCall::DriverCall() {
+  ++calls_in_flight;
+}
+
+DriverCall::~DriverCall() {
+  ++calls_returned;
+  --calls_in_flight;
+}
+
+Compilation::Compilation() {
+  ++compilations;
+}
+
+Compilation::~Compilation() {
+  --compilations;
+}
+
+DriverActivity driver_activity() {
+  return {calls_in_flight, calls_returned, compilations > 0};
+}
+
+}  // namespace twinbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/device.hpp"
+#include "platform/telemetry.hpp"
+
+namespace twinbench {
+
+// A card's sensors, through NVIDIA's management library. That is loaded at run time; without it,
+// or for another maker's device, every reading is empty.
+class Sensors {
+ public:
+  explicit Sensors(const DeviceInfo& info);
+
+  std::optional<Telemetry> read() const;
+  std::vector<std::string> throttle_reasons() const;
+  std::optional<std::uint64_t> free_memory() const;
+  std::optional<std::string> driver_version() const;
+
+ private:
+  std::optional<std::uint64_t> other_processes() const;
+
+  void* card_ = nullptr;
+};
+
+}  // namespace twinbench

@@ -1,0 +1,187 @@
+#include "backends/opencl/device.hpp"
+
+#include <algorithm>
+
+#include "backends/nvml.hpp"
+#include "platform/system.hpp"
+
+namespace twinbench::opencl {
+namespace {
+
+// OpenCL has no call that pins memory; drivers pin the buffers that they allocate for the host.
+class MappedMemory final : public PinnedMemory {
+ public:
+  MappedMemory(const cl::Context& context, cl::CommandQueue& queue, std::size_t bytes)
+      : queue_(queue), size_(bytes) {
+    const std::size_t allocated = std::max<std::size_t>(bytes, 1);
+    memory_ = create<cl::Buffer>("clCreateBuffer", context,
+                                 cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR}, allocated,
+                                 static_cast<void*>(nullptr));
+    const DriverCall in_driver;
+    cl_int status = CL_SUCCESS;
+    address_ = queue.enqueueMapBuffer(memory_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, allocated,
+                                      nullptr, nullptr, &status);
+    check(status, "clEnqueueMapBuffer", __FILE_NAME__, __LINE__);
+  }
+
+  ~MappedMemory() override {
+    const DriverCall in_driver;
+    if (queue_.enqueueUnmapMemObject(memory_, address_) == CL_SUCCESS) queue_.finish();
+    release(memory_);
+  }
+
+  std::span<std::byte> bytes() override { return {static_cast<std::byte*>(address_), size_}; }
+
+ private:
+  cl::CommandQueue& queue_;
+  std::size_t size_;
+  cl::Buffer memory_;
+  void* address_ = nullptr;
+};
+
+class ClUpload final : public Upload {
+ public:
+  explicit ClUpload(cl::Event done) : done_(std::move(done)) {}
+  ~ClUpload() override {
+    const DriverCall in_driver;
+    if (done_() != nullptr) done_.wait();
+    release(done_);
+  }
+  void wait() override {
+    if (done_() != nullptr) TWINBENCH_CL_CHECK(done_.wait());
+  }
+
+ private:
+  cl::Event done_;  // null for an empty copy
+};
+
+cl::CommandQueue make_queue(const cl::Context& context, const cl::Device& device,
+                            cl_command_queue_properties properties) {
+  return create<cl::CommandQueue>("clCreateCommandQueue", context, device, properties);
+}
+
+}  // namespace
+
+ClDevice::ClDevice(cl::Device handle, DeviceInfo info)
+    : handle_(std::move(handle)),
+      info_(std::move(info)),
+      context_(create<cl::Context>("clCreateContext", handle_, nullptr, nullptr, nullptr)),
+      work_(make_queue(context_, handle_, CL_QUEUE_PROFILING_ENABLE)),
+      copies_(make_queue(context_, handle_, 0)) {}
+
+ClDevice::~ClDevice() {
+  const DriverCall in_driver;
+  work_.finish();
+  events_.clear();
+  programs_.clear();
+  release(copies_);
+  release(work_);
+  release(context_);
+}
+
+std::uint64_t ClDevice::free_memory() {
+  if (info_.shares_host_memory) return std::min(info_.memory_bytes, platform::available_memory());
+  // OpenCL does not say what is free; a tenth is left for the driver and a desktop.
+  return std::min(info_.memory_bytes,
+                  Sensors(info_).free_memory().value_or(info_.memory_bytes / 10 * 9));
+}
+
+std::unique_ptr<Buffer> ClDevice::allocate(std::uint64_t bytes) {
+  return std::make_unique<ClBuffer>(
+      create<cl::Buffer>("clCreateBuffer", context_, cl_mem_flags{CL_MEM_READ_WRITE},
+                         std::max<std::size_t>(bytes, 1), static_cast<void*>(nullptr)),
+      bytes);
+}
+
+std::unique_ptr<PinnedMemory> ClDevice::allocate_pinned(std::size_t bytes) {
+  return std::make_unique<MappedMemory>(context_, work_, bytes);
+}
+
+void ClDevice::write(Buffer& to, std::uint64_t offset, std::span<const std::byte> from) {
+  if (from.empty()) return;
+  TWINBENCH_CL_CHECK(
+      work_.enqueueWriteBuffer(ClBuffer::of(to), CL_TRUE, offset, from.size(), from.data()));
+  // A blocking write promises only that the source can be reused.
+  TWINBENCH_CL_CHECK(work_.finish());
+}
+
+void ClDevice::read(const Buffer& from, std::uint64_t offset, std::span<std::byte> to) {
+  if (to.empty()) return;
+  const std::lock_guard one_at_a_time(read_mutex_);
+  TWINBENCH_CL_CHECK(
+      work_.enqueueReadBuffer(ClBuffer::of(from), CL_TRUE, offset, to.size(), to.data()));
+}
+
+std::unique_ptr<Upload> ClDevice::start_upload(Buffer& to, std::uint64_t offset,
+                                               std::span<const std::byte> from) {
+  if (from.empty()) return std::make_unique<ClUpload>(cl::Event());
+  cl::Event done;
+  TWINBENCH_CL_CHECK(copies_.enqueueWriteBuffer(ClBuffer::of(to), CL_FALSE, offset, from.size(),
+                                                from.data(), nullptr, &done));
+  auto upload = std::make_unique<ClUpload>(std::move(done));
+  TWINBENCH_CL_CHECK(copies_.flush());
+  return upload;
+}
+
+void ClDevice::enqueue_fill(Buffer& buffer, std::uint64_t offset, std::uint64_t bytes,
+                            std::uint8_t value) {
+  if (bytes == 0) return;
+  const auto fill_with = [&](auto pattern) {
+    cl::Event event;
+    TWINBENCH_CL_CHECK(
+        work_.enqueueFillBuffer(ClBuffer::of(buffer), pattern, offset, bytes, nullptr, &event));
+    events_.push_back(std::move(event));
+  };
+  // Drivers fill faster with a wider pattern.
+  if ((offset | bytes) % sizeof(cl_uint) == 0) {
+    fill_with(cl_uint{0x01010101} * value);
+  } else {
+    fill_with(cl_uchar{value});
+  }
+}
+
+void ClDevice::enqueue_kernel(const cl::Kernel& kernel, const Grid& grid, bool may_compile) {
+  if (may_compile && !compilation_) compilation_.emplace();
+  const auto& [width, height] = grid.group_size;
+  const std::size_t columns = grid.groups[0] * width;
+  const std::size_t rows = grid.groups[1] * height;
+  cl::Event event;
+  TWINBENCH_CL_CHECK(work_.enqueueNDRangeKernel(
+      kernel, cl::NullRange, rows == 1 ? cl::NDRange(columns) : cl::NDRange(columns, rows),
+      rows == 1 ? cl::NDRange(width) : cl::NDRange(width, height), nullptr, &event));
+  events_.push_back(std::move(event));
+}
+
+LaunchTime ClDevice::timed(const std::function<void()>& enqueue) {
+  release(events_);
+  try {
+    enqueue();
+    const LaunchTime time{wait_for_events(), compilation_.has_value()};
+    compilation_.reset();
+    return time;
+  } catch (...) {
+    compilation_.reset();
+    throw;
+  }
+}
+
+double ClDevice::wait_for_events() {
+  TWINBENCH_CL_CHECK(work_.finish());
+  double seconds = 0;
+  for (const cl::Event& event : events_) {
+    // clFinish succeeds even where a command was aborted.
+    const auto state = info_of<cl_int>(event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    check(std::min(state, CL_SUCCESS), "a queued command", __FILE_NAME__, __LINE__);
+    // A driver without times is no reason to fail: 0 makes the harness use the host's clock.
+    const DriverCall in_driver;
+    cl_ulong start = 0;
+    cl_ulong end = 0;
+    if (event.getProfilingInfo(CL_PROFILING_COMMAND_START, &start) == CL_SUCCESS &&
+        event.getProfilingInfo(CL_PROFILING_COMMAND_END, &end) == CL_SUCCESS) {
+      seconds += static_cast<double>(static_cast<cl_long>(end - start)) * 1e-9;
+    }
+  }
+  return seconds;
+}
+
+}  // namespace twinbench::opencl

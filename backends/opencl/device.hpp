@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "backends/opencl/api.hpp"
+#include "backends/opencl/launch.hpp"
+
+namespace twinbench::opencl {
+
+class ClBuffer final : public Buffer {
+ public:
+  ClBuffer(cl::Buffer memory, std::uint64_t size) : memory_(std::move(memory)), size_(size) {}
+  ~ClBuffer() override { release(memory_); }
+  std::uint64_t size() const override { return size_; }
+  static const cl::Buffer& of(const Buffer& buffer) {
+    return dynamic_cast<const ClBuffer&>(buffer).memory_;
+  }
+
+ private:
+  cl::Buffer memory_;
+  std::uint64_t size_;
+};
+
+class ClDevice final : public Device {
+ public:
+  ClDevice(cl::Device handle, DeviceInfo info);
+  ~ClDevice() override;
+
+  const DeviceInfo& info() const override { return info_; }
+  std::uint64_t free_memory() override;
+  std::unique_ptr<Buffer> allocate(std::uint64_t bytes) override;
+  std::unique_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) override;
+  void write(Buffer& to, std::uint64_t offset, std::span<const std::byte> from) override;
+  void read(const Buffer& from, std::uint64_t offset, std::span<std::byte> to) override;
+  std::unique_ptr<Upload> start_upload(Buffer& to, std::uint64_t offset,
+                                       std::span<const std::byte> from) override;
+  void enqueue_fill(Buffer& buffer, std::uint64_t offset, std::uint64_t bytes,
+                    std::uint8_t value) override;
+  LaunchTime timed(const std::function<void()>& enqueue) override;
+
+  const cl::Device& handle() const { return handle_; }
+  const cl::Context& context() const { return context_; }
+  // By options and source.
+  std::map<std::string, std::shared_ptr<Program::State>>& programs() { return programs_; }
+  void enqueue_kernel(const cl::Kernel& kernel, const Grid& grid, bool may_compile);
+
+ private:
+  double wait_for_events();
+
+  cl::Device handle_;
+  DeviceInfo info_;
+  cl::Context context_;
+  cl::CommandQueue work_;
+  cl::CommandQueue copies_;
+  std::mutex read_mutex_;
+  std::map<std::string, std::shared_ptr<Program::State>> programs_;
+  std::vector<cl::Event> events_;  // of the commands since `timed` began
+  std::optional<Compilation> compilation_;
+};
+
+}  // namespace twinbench::opencl

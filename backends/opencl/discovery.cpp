@@ -1,0 +1,183 @@
+#include "backends/discovery.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/identity.hpp"
+#include "backends/opencl/device.hpp"
+#include "backends/opencl/installed_drivers.hpp"
+#include "platform/system.hpp"
+
+namespace twinbench {
+namespace opencl {
+namespace {
+
+constexpr cl_uint kNvidiaVendor = 0x10DE;
+// Queries of extensions that older headers lack.
+constexpr cl_device_info kUuidKhr = 0x106A;
+constexpr cl_device_info kPciBusInfoKhr = 0x410F;
+constexpr cl_device_info kKernelExecTimeoutNv = 0x4005;
+constexpr cl_device_info kPciBusIdNv = 0x4008;
+constexpr cl_device_info kPciSlotIdNv = 0x4009;
+constexpr cl_device_info kPciDomainIdNv = 0x400A;
+
+template <typename Value>
+std::optional<Value> optional_info(const cl::Device& device, cl_device_info name) {
+  const DriverCall in_driver;
+  Value value{};
+  if (clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) != CL_SUCCESS) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+template <typename Object>
+std::string text_of(const Object& object, cl_uint name) {
+  return trim_driver_text(info_of<std::string>(object, name));
+}
+
+void add_card_identity(const cl::Device& device, const std::string& extensions, DeviceInfo& info) {
+  const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
+  const bool nvidia = info_of<cl_uint>(device, CL_DEVICE_VENDOR_ID) == kNvidiaVendor;
+  if (has("cl_khr_device_uuid")) {
+    info.uuid = format_uuid(optional_info<Uuid>(device, kUuidKhr).value_or(Uuid{}), nvidia);
+  }
+  if (has("cl_khr_pci_bus_info")) {
+    if (const auto pci = optional_info<std::array<cl_uint, 4>>(device, kPciBusInfoKhr)) {
+      info.pci = format_pci((*pci)[0], (*pci)[1], (*pci)[2], (*pci)[3]);
+    }
+  }
+  if (!has("cl_nv_device_attribute_query")) return;
+  const auto bus = optional_info<cl_uint>(device, kPciBusIdNv);
+  const auto slot = optional_info<cl_uint>(device, kPciSlotIdNv);
+  if (!info.pci && bus && slot) {
+    info.pci = format_pci(optional_info<cl_uint>(device, kPciDomainIdNv).value_or(0), *bus,
+                          *slot >> 3, *slot & 7);
+  }
+  if (const auto limited = optional_info<cl_bool>(device, kKernelExecTimeoutNv)) {
+    info.watchdog = *limited != CL_FALSE;
+  }
+}
+
+DeviceInfo describe(const cl::Device& device) {
+  const cl::Platform platform(info_of<cl_platform_id>(device, CL_DEVICE_PLATFORM));
+  const auto type = info_of<cl_device_type>(device, CL_DEVICE_TYPE);
+  const std::string extensions = text_of(device, CL_DEVICE_EXTENSIONS);
+  DeviceInfo info;
+  info.backend = Backend::opencl;
+  // Simulators claim every type at once.
+  info.type = (type & CL_DEVICE_TYPE_CPU) != 0   ? DeviceType::cpu
+              : (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu
+                                                 : DeviceType::accelerator;
+  info.name = text_of(device, CL_DEVICE_NAME);
+  info.platform = text_of(platform, CL_PLATFORM_NAME);
+  info.driver = text_of(device, CL_DRIVER_VERSION);
+  info.toolkit = text_of(device, CL_DEVICE_OPENCL_C_VERSION);
+  info.memory_bytes = info_of<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.max_buffer_bytes = info_of<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.cache_bytes = info_of<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  info.local_memory_bytes = info_of<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  info.compute_units = std::max(1U, info_of<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  info.max_group_size = info_of<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  info.clock_mhz = info_of<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  info.shares_host_memory = info.type == DeviceType::cpu ||
+                            optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) ==
+                                std::optional<cl_bool>(CL_TRUE);
+  info.fp64 = extensions.find("cl_khr_fp64") != std::string::npos;
+  if (info.type == DeviceType::cpu) {
+    // A CPU driver's UUID, where it has one, is the same on every machine.
+    info.int_vector_width =
+        std::max(1U, info_of<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT));
+    info.watchdog = false;
+  } else {
+    add_card_identity(device, extensions, info);
+    info.ecc = info_of<cl_bool>(device, CL_DEVICE_ERROR_CORRECTION_SUPPORT) != CL_FALSE;
+  }
+  return info;
+}
+
+Absence explain_empty(const std::string& platform, cl_int status) {
+  const bool nvidia = platform.starts_with("NVIDIA");
+  const std::string source = fmt::format("OpenCL platform '{}'", platform);
+  if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND) {
+    return {source, "listing its devices fails with " + status_name(status),
+            "reinstall that driver, or remove its file from /etc/OpenCL/vendors",
+            nvidia ? Absence::Gravity::driver_fails : Absence::Gravity::harmless};
+  }
+  const char* fix = "none needed, unless it should drive a card in this machine";
+  if (platform == "rusticl") fix = "to use it, name a driver in RUSTICL_ENABLE, such as radeonsi";
+  if (platform == "Portable Computing Language") fix = "unset POCL_DEVICES";
+  return {source, "it has no device", fix};
+}
+
+// Every platform's devices, in the loader's order.
+std::vector<cl::Device> list_devices(std::vector<Absence>& absences) {
+  const DriverCall in_driver;
+  std::vector<cl::Platform> platforms;
+  const cl_int listed = cl::Platform::get(&platforms);
+  if (listed != CL_SUCCESS || platforms.empty()) {
+    absences.push_back({"OpenCL", "the loader finds no platform: " + status_name(listed),
+                        "install your card's OpenCL driver, or pocl-opencl-icd for the CPU"});
+    return {};
+  }
+  std::vector<cl::Device> all;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> devices;
+    const cl_int status = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    if (status == CL_SUCCESS && !devices.empty()) {
+      all.insert(all.end(), devices.begin(), devices.end());
+      continue;
+    }
+    std::string name;
+    if (platform.getInfo(CL_PLATFORM_NAME, &name) != CL_SUCCESS) name = "unnamed";
+    absences.push_back(explain_empty(trim_driver_text(name), status));
+  }
+  return all;
+}
+
+void note_unregistered_nvidia(Discovery& found) {
+  constexpr const char* kLibrary = "libnvidia-opencl.so.1";
+  const bool registered = std::ranges::any_of(installed_drivers(), [](const auto& driver) {
+    return driver.library.find("nvidia") != std::string::npos;
+  });
+  // A process that was given one driver to try says nothing of the others.
+  const auto only = platform::environment("OCL_ICD_FILENAMES");
+  if (registered || (only && only == platform::environment("OCL_ICD_VENDORS"))) return;
+  const DriverCall in_driver;
+  if (platform::library_symbol(kLibrary, "clGetExtensionFunctionAddress") == nullptr) return;
+  found.absences.push_back(
+      {"NVIDIA's OpenCL", fmt::format("{} is installed, but no .icd file names it", kLibrary),
+       fmt::format("mkdir -p /etc/OpenCL/vendors && echo {} > /etc/OpenCL/vendors/nvidia.icd",
+                   kLibrary)});
+}
+
+}  // namespace
+}  // namespace opencl
+
+Discovery discover(OpenCl) {
+  Discovery found;
+  const auto devices = opencl::list_devices(found.absences);
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    try {
+      found.devices.push_back({index, opencl::describe(devices[index])});
+    } catch (const DeviceError& error) {
+      found.absences.push_back({fmt::format("OpenCL device {}", index), error.what(),
+                                "run clinfo; reinstall the driver if that fails too",
+                                Absence::Gravity::driver_fails});
+    }
+  }
+  opencl::note_unregistered_nvidia(found);
+  return found;
+}
+
+std::unique_ptr<Device> open_device(OpenCl, std::size_t index) {
+  std::vector<Absence> absences;
+  const auto devices = opencl::list_devices(absences);
+  if (index >= devices.size()) {
+    throw DeviceError(DeviceError::Kind::other, "the driver no longer lists the device");
+  }
+  return std::make_unique<opencl::ClDevice>(devices[index], opencl::describe(devices[index]));
+}
+
+}  // namespace twinbench

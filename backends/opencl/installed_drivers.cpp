@@ -1,0 +1,62 @@
+#include "backends/opencl/installed_drivers.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "backends/identity.hpp"
+#include "platform/system.hpp"
+
+namespace twinbench::opencl {
+namespace {
+
+std::string library_named_by(const std::filesystem::path& icd_file) {
+  std::string line;
+  std::getline(std::ifstream(icd_file), line);
+  return trim_driver_text(line);
+}
+
+std::vector<std::string> registered_libraries() {
+  std::vector<std::string> libraries;
+  std::istringstream listed(platform::environment("OCL_ICD_FILENAMES").value_or(""));
+  for (std::string library; std::getline(listed, library, ':');) libraries.push_back(library);
+
+  const std::filesystem::path usual =
+      platform::environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
+  // ocl-icd takes a folder, an .icd file or a library here.
+  const std::filesystem::path chosen = platform::environment("OCL_ICD_VENDORS").value_or(usual);
+  std::error_code error;
+  if (std::filesystem::is_directory(chosen, error)) {
+    std::set<std::filesystem::path> files;
+    for (const auto& entry : std::filesystem::directory_iterator(chosen, error)) {
+      if (entry.path().extension() == ".icd") files.insert(entry.path());
+    }
+    for (const auto& file : files) libraries.push_back(library_named_by(file));
+  } else if (chosen.extension() == ".icd") {
+    libraries.push_back(library_named_by(chosen.has_parent_path() ? chosen : usual / chosen));
+  } else if (chosen != usual) {
+    libraries.push_back(chosen);
+  }
+  return libraries;
+}
+
+}  // namespace
+
+std::vector<InstalledDriver> installed_drivers() {
+  constexpr std::array kGpuLibraries = {"nvidia", "amdocl", "igdrcl"};
+  std::vector<InstalledDriver> drivers;
+  std::set<std::string> seen;
+  for (const std::string& library : registered_libraries()) {
+    if (library.empty() || !seen.insert(library).second) continue;
+    const bool drives_gpus = std::ranges::any_of(
+        kGpuLibraries, [&](const char* part) { return library.find(part) != std::string::npos; });
+    // ocl-icd reads the first variable and Khronos's loader the second.
+    drivers.push_back(
+        {library, drives_gpus, {{"OCL_ICD_VENDORS", library}, {"OCL_ICD_FILENAMES", library}}});
+  }
+  return drivers;
+}
+
+}  // namespace twinbench::opencl
