@@ -26,6 +26,8 @@ struct ExpectedArray {
   std::function<void(Range units, std::span<std::byte> to)> write;
   std::function<std::string(std::uint64_t element)> locate;  // in the user's coordinates
   bool keyed = false;  // each 32-bit word is what `write` gives plus the pass's nonce
+  // If set, sees all that the host reads back, from several threads at once.
+  std::function<void(std::span<const std::byte> actual)> observe;
 };
 
 // A large output, spread over as many buffers as the device needs, whose every element is known.
@@ -49,8 +51,12 @@ class ArrayOutput {
 
  private:
   Range bytes_of(const Piece& piece) const;
+  Piece digested_part(const Piece& piece) const;
+  void check_piece(const Piece& piece, Range all_units, Depth depth, Audit& audit);
+  // Returns the digest of what the piece should hold, if the piece is whole blocks.
   std::uint64_t compare_on_host(const Piece& piece, Range all_units, Audit& audit);
-  void compare_digest(const Piece& piece, std::uint64_t expected, Audit& audit);
+  void compare_bytes(std::span<const std::byte> expected, std::span<const std::byte> actual,
+                     Range units, Range all_units, Audit& audit) const;
 
   Device& device_;
   Launcher& launcher_;
@@ -58,6 +64,8 @@ class ArrayOutput {
   ExpectedArray expected_;
   std::uint64_t units_per_buffer_;
   std::vector<OutputBuffer> buffers_;
+  std::uint64_t units_per_read_;
+  std::size_t threads_;
   std::unique_ptr<PinnedMemory> staging_;
   std::unique_ptr<DeviceDigest> digest_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> known_digests_;

@@ -32,11 +32,14 @@ class OutputBuffer {
   }
 
  private:
+  void write_guards();
+
   Device* device_;
   Launcher* launcher_;
   std::uint64_t bytes_;
   std::unique_ptr<Buffer> buffer_;
   std::uint8_t byte_after_poison_ = kPoisonByte;
+  mutable bool guards_damaged_ = false;
 };
 
 // A buffer that holds a copy of `values`.
