@@ -1,9 +1,12 @@
+#include "workloads/fill/fill.hpp"
 #include "workloads/workload.hpp"
 
 namespace twinbench {
 
 const std::vector<Workload>& workloads() {
-  static const std::vector<Workload> kAll = {};
+  static const std::vector<Workload> kAll = {
+      fill_workload(),
+  };
   return kAll;
 }
 
