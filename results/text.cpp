@@ -122,6 +122,10 @@ std::string format_percent(double share) {
   return fmt::format("{:.{}f}%", share * 100, share > 0 && share < 0.0995 ? 1 : 0);
 }
 
+std::string format_spread(double share) {
+  return fmt::format("±{:.{}f}%", std::min(share * 100, 999.0), share < 0.0995 ? 1 : 0);
+}
+
 std::string count_of(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }

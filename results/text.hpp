@@ -23,6 +23,7 @@ std::string wrap(std::string_view lead, std::string_view text, std::size_t width
 std::string format_count(std::uint64_t count);                     // "479,001,600"
 std::string format_figure(double value);                           // "3,297", "88.2", "0.512"
 std::string format_percent(double share);                          // "97%", "0.4%", "<0.1%"
+std::string format_spread(double share);                           // "±0.1%", "±12%"
 std::string count_of(std::uint64_t count, std::string_view noun);  // "1 case", "2 cases"
 // "a, b and c", or "a, b and 7 more" if there are more than `most`.
 std::string list_of(const std::vector<std::string>& items, std::size_t most);

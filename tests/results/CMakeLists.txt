@@ -1,3 +1,3 @@
 twinbench_tests(results
-  SOURCES json_test.cpp sample_runs.cpp text_test.cpp
+  SOURCES compare_test.cpp json_test.cpp sample_runs.cpp summary_test.cpp text_test.cpp
   USES twinbench_results)

@@ -83,4 +83,20 @@ RunResult on_day(RunResult run, int day) {
   return run;
 }
 
+std::vector<RunResult> hostile_runs() {
+  const std::string name = kHostileName;
+  CaseResult wrong = wrong_case(name + "1");
+  wrong.findings[0] = {name, name, name, name, name, wrong.findings[0].evidence};
+  wrong.findings[0].evidence->first_wrong = {{name, name, name}};
+  std::vector<RunResult> runs = {
+      run_of(name, "cuda:0", {passed_case(name, 1), wrong, skipped_case(name + "2", name)}),
+      run_of(name + "b", "cuda:0", {passed_case(name, 2)})};
+  for (RunResult& run : runs) {
+    run.device.name = run.device.driver = run.version = run.cases[0].unit = name;
+    run.telemetry.emplace().throttle_reasons = {name};
+    run.ceilings[name] = 1;
+  }
+  return runs;
+}
+
 }  // namespace twinbench::samples

@@ -17,4 +17,7 @@ RunResult run_of(const std::string& host, const std::string& id, std::vector<Cas
 // The same run, on that day of January.
 RunResult on_day(RunResult run, int day);
 
+// A failed and a slow twin, with kHostileName in every text that comes from outside.
+std::vector<RunResult> hostile_runs();
+
 }  // namespace twinbench::samples

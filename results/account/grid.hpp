@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/compare/comparison.hpp"
+
+// The side-by-side table, before any format: cases down, devices or models across.
+namespace twinbench {
+
+struct GridColumn {
+  std::string title;
+  std::vector<std::size_t> devices;        // one, or all of a model
+  std::optional<std::size_t> cuda_column;  // of the same cards
+};
+
+std::vector<GridColumn> columns_by_device(const Comparison& comparison);
+// Titled by model, and sorted by how many devices it has.
+std::vector<GridColumn> columns_by_model(const Comparison& comparison);
+
+struct GridCell {
+  std::string status;            // "pass", "wrong", "2 slow"; empty if no device has the case
+  std::optional<double> rate;    // over several devices, the median of those that passed
+  std::optional<double> spread;  // between one device's samples, or between devices
+  std::optional<double> share;   // of the ceiling
+  bool fits_in_cache = false;
+  bool launch_bound = false;
+  bool throttled = false;
+  // OpenCL's rate over CUDA's on the same card; over several cards, the median.
+  std::optional<double> backend_ratio;
+};
+
+GridCell cell_of(const Comparison& comparison, const CaseRow& row, const GridColumn& column);
+
+// A passed case's rate, unless its answer is in dispute.
+std::optional<double> trusted_rate(const Comparison& comparison, const CaseResult* result);
+
+}  // namespace twinbench

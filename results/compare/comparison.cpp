@@ -1,0 +1,175 @@
+#include "results/compare/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "results/compare/judges.hpp"
+#include "results/json.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+std::string why_case_failed(const CaseResult& result) {
+  const std::string& what = result.findings.empty() ? result.reason : result.findings[0].message;
+  return what.empty() ? to_string(result.verdict) : to_string(result.verdict) + ": " + what;
+}
+
+// Empty if the run's cases tell all.
+std::string why_run_failed(const RunResult& run) {
+  if (run.verdict == RunVerdict::incomplete || !run.finished) {
+    return fmt::format("The run did not finish: it was stopped after {}, or is still going.",
+                       count_of(run.cases.size(), "case"));
+  }
+  if (judged_verdict(run) == RunVerdict::untested) {
+    const bool has_reason = !run.cases.empty() && !run.cases[0].reason.empty();
+    return has_reason ? "Untested: every case was skipped: " + run.cases[0].reason
+                      : "Untested: no case ran.";
+  }
+  const auto failed = [](const CaseResult& result) { return is_failure(result.verdict); };
+  if (run.verdict != RunVerdict::fail || std::any_of(run.cases.begin(), run.cases.end(), failed)) {
+    return "";
+  }
+  return run.findings.empty() ? "The run failed." : run.findings[0].message;
+}
+
+void judge_verdicts(Comparison& comparison) {
+  std::vector<std::string> recovered;
+  for (std::size_t index = 0; index < comparison.devices.size(); ++index) {
+    const DeviceRuns& device = comparison.devices[index];
+    for (const CaseResult& result : device.latest().cases) {
+      if (!is_failure(result.verdict)) continue;
+      comparison.add_concern(ConcernKind::failed, index, &result, why_case_failed(result));
+    }
+    if (std::string why = why_run_failed(device.latest()); !why.empty()) {
+      comparison.add_concern(ConcernKind::failed, index, nullptr, std::move(why));
+    }
+    const auto failed = [](const RunResult* run) {
+      return judged_verdict(*run) == RunVerdict::fail;
+    };
+    const auto last_failure = std::find_if(device.runs.rbegin(), device.runs.rend(), failed);
+    if (last_failure != device.runs.rend() && last_failure != device.runs.rbegin()) {
+      recovered.push_back(fmt::format("{} ({})", device.label, (*last_failure)->started));
+    }
+  }
+  if (recovered.empty()) return;
+  comparison.notes.push_back(
+      fmt::format("Only each device's latest run is judged. An earlier one failed on {}.",
+                  list_of(recovered, 5)));
+}
+
+Baselines match_baselines(Comparison& comparison, const std::vector<DeviceRuns>& earlier) {
+  std::map<std::string, std::size_t> present;
+  for (const DeviceRuns& device : comparison.devices) present.emplace(device.key, present.size());
+  Baselines baselines(comparison.devices.size());
+  for (const DeviceRuns& before : earlier) {
+    if (const auto found = present.find(before.key); found != present.end()) {
+      baselines[found->second] = &before;
+      continue;
+    }
+    const DeviceRecord& device = before.record();
+    comparison.concerns.push_back(
+        {.kind = ConcernKind::missing,
+         .host = device.host,
+         .id = device.id,
+         .message = fmt::format("{}{} is in the baseline, but not in these results.", device.name,
+                                device.uuid ? ", " + *device.uuid + ',' : "")});
+  }
+  return baselines;
+}
+
+void judge_hosts(Comparison& comparison, const std::vector<RunResult>& runs,
+                 const std::vector<std::string>& expected) {
+  std::set<std::string> known;
+  for (const RunResult& run : runs) known.insert(run.device.host);
+  for (const std::string& host : expected) {
+    if (!known.insert(host).second) continue;
+    comparison.concerns.push_back({.kind = ConcernKind::missing,
+                                   .host = host,
+                                   .message = "This host never reported: it has no result file."});
+  }
+}
+
+void note_variants(Comparison& comparison) {
+  std::set<std::string> by_input;
+  std::set<std::string> by_setting;
+  for (std::size_t index = 1; index < comparison.rows.size(); ++index) {
+    const Conditions& previous = comparison.rows[index - 1].conditions;
+    const Conditions& own = comparison.rows[index].conditions;
+    if (own.name == previous.name)
+      (own.input == previous.input ? by_setting : by_input).insert(own.name);
+  }
+  const auto note = [&](const std::set<std::string>& names, std::string_view sentence) {
+    if (names.empty()) return;
+    comparison.notes.push_back(
+        fmt::format("{}: {}.", sentence, list_of({names.begin(), names.end()}, 4)));
+  };
+  note(by_input, "Cases with different inputs are not compared");
+  note(by_setting, "Speeds of different revisions or modes are not compared");
+}
+
+}  // namespace
+
+std::string to_string(ConcernKind kind) {
+  constexpr std::array kConcernNames = {"failed", "differs", "missing", "regressed", "slow"};
+  return kConcernNames.at(static_cast<std::size_t>(kind));
+}
+
+void Comparison::add_concern(ConcernKind kind, std::size_t device, const CaseResult* result,
+                             std::string message) {
+  const DeviceRecord& record = devices[device].record();
+  concerns.push_back({kind, record.host, record.id, device, result, std::move(message)});
+  if (result != nullptr) flagged.emplace(result, kind);
+}
+
+std::string Comparison::status_of(const CaseResult& result) const {
+  const auto flag = flagged.find(&result);
+  const bool flagged_pass = result.verdict == CaseVerdict::pass && flag != flagged.end();
+  return flagged_pass ? to_string(flag->second) : to_string(result.verdict);
+}
+
+Comparison compare_runs(const std::vector<RunResult>& runs, const CompareOptions& options) {
+  std::set<std::string> shared = shared_uuids(runs);
+  shared.merge(shared_uuids(options.baseline));
+  const std::vector<DeviceRuns> earlier = track_devices(options.baseline, shared);
+
+  Comparison comparison{.devices = track_devices(runs, shared), .gaps = options.gaps};
+  comparison.rows = rows_of(comparison.devices);
+  const Baselines baselines = match_baselines(comparison, earlier);
+  judge_hosts(comparison, runs, options.expected_hosts);
+  judge_verdicts(comparison);
+  note_variants(comparison);
+  judge_answers(comparison, baselines);
+  judge_speeds(comparison, baselines, options.tolerance);
+  std::stable_sort(comparison.concerns.begin(), comparison.concerns.end(),
+                   [](const Concern& a, const Concern& b) {
+                     return std::tie(a.kind, a.device) < std::tie(b.kind, b.device);
+                   });
+  return comparison;
+}
+
+Json findings_json(const Comparison& comparison) {
+  Json report;
+  Json& findings = report["findings"] = Json::array();
+  for (const Concern& concern : comparison.concerns) {
+    Json& finding = findings.emplace_back();
+    finding["kind"] = to_string(concern.kind);
+    finding["host"] = concern.host;
+    finding["device"] = concern.id.empty() ? Json() : Json(concern.id);
+    finding["case"] = concern.result == nullptr ? Json() : Json(concern.result->name);
+    finding["message"] = concern.message;
+  }
+  if (!comparison.notes.empty()) report["notes"] = comparison.notes;
+  if (!comparison.gaps.empty()) report["unreadable"] = comparison.gaps;
+  return report;
+}
+
+int exit_status(const Comparison& comparison) {
+  if (!comparison.concerns.empty()) return 1;
+  return comparison.gaps.empty() && !comparison.devices.empty() ? 0 : 2;
+}
+
+}  // namespace twinbench

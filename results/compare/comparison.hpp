@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/compare/devices.hpp"
+#include "results/compare/rows.hpp"
+
+namespace twinbench {
+
+struct CompareOptions {
+  double tolerance = 0.1;  // how much longer than its twins or its baseline a case may take
+  std::vector<RunResult> baseline;
+  std::vector<std::string> expected_hosts;
+  // Why these results are not all there should be, such as an unreadable file: a line each.
+  std::vector<std::string> gaps;
+};
+
+enum class ConcernKind { failed, differs, missing, regressed, slow };
+std::string to_string(ConcernKind kind);
+
+// One finding of `compare`.
+struct Concern {
+  ConcernKind kind = ConcernKind::failed;
+  std::string host;
+  std::string id;                      // empty for a host that never reported
+  std::optional<std::size_t> device;   // an index into Comparison::devices, unless it is missing
+  const CaseResult* result = nullptr;  // null where it is about the whole run
+  std::string message;
+};
+
+// The judgement of each device's latest run. It points into the runs that it was made from.
+struct Comparison {
+  std::vector<DeviceRuns> devices;
+  std::vector<CaseRow> rows;
+  std::vector<Concern> concerns;   // by kind, then by device
+  std::vector<std::string> notes;  // what was inconclusive or not compared
+  std::vector<std::string> gaps;
+  std::map<const CaseResult*, ConcernKind> flagged;  // each case's gravest concern
+  std::map<const CaseResult*, double> twin_ratio;    // speed over its twins', where conclusive
+
+  void add_concern(ConcernKind kind, std::size_t device, const CaseResult* result,
+                   std::string message);
+  // "pass", "wrong", "differs", "slow" and so on.
+  std::string status_of(const CaseResult& result) const;
+};
+
+Comparison compare_runs(const std::vector<RunResult>& runs, const CompareOptions& options = {});
+Comparison compare_runs(std::vector<RunResult>&&, const CompareOptions& = {}) = delete;
+
+// What `compare --json` prints, and the exit status of `compare`.
+Json findings_json(const Comparison& comparison);
+int exit_status(const Comparison& comparison);
+
+}  // namespace twinbench

@@ -1,0 +1,148 @@
+#include "results/compare/devices.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <map>
+#include <tuple>
+
+#include "results/timestamp.hpp"
+
+namespace twinbench {
+namespace {
+
+bool has_uuid(const DeviceRecord& device) {
+  return device.uuid && !device.uuid->empty();
+}
+
+double end_time(const RunResult& run, double if_unknown) {
+  return parse_timestamp(run.finished.value_or("")).value_or(if_unknown);
+}
+
+bool ran_elsewhere_at_once(const RunResult& earlier, const RunResult& later) {
+  constexpr double kLongestStagger = 600;
+  if (earlier.device.host == later.device.host && earlier.device.id == later.device.id)
+    return false;
+  const double start = start_time(earlier);
+  return start_time(later) == start ||
+         start_time(later) < std::min(end_time(earlier, start), start + kLongestStagger);
+}
+
+// Times have whole seconds. Where they tie, the run that did not pass counts as the later.
+void sort_by_time(std::vector<const RunResult*>& runs) {
+  const auto order = [](const RunResult* run) {
+    return std::tuple(start_time(*run), end_time(*run, std::numeric_limits<double>::max()),
+                      judged_verdict(*run) != RunVerdict::pass);
+  };
+  std::stable_sort(runs.begin(), runs.end(), [&](auto a, auto b) { return order(a) < order(b); });
+}
+
+std::string identity_of(const DeviceRecord& device, const std::set<std::string>& shared) {
+  if (has_uuid(device) && !shared.contains(*device.uuid))
+    return device.backend + ' ' + *device.uuid;
+  return device.id + '\0' + device.host;
+}
+
+std::string hardware_of(const DeviceRecord& device) {
+  return device.hardware.empty() ? device.uuid.value_or("") : device.hardware;
+}
+
+void find_cuda_views(std::vector<DeviceRuns>& devices) {
+  std::map<std::pair<std::string, std::string>, std::size_t> cards;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    const DeviceRecord& device = devices[index].record();
+    if (device.backend == "cuda") cards[{device.host, hardware_of(device)}] = index;
+  }
+  for (DeviceRuns& device : devices) {
+    const auto card = cards.find({device.record().host, hardware_of(device.record())});
+    const bool found =
+        card != cards.end() && are_views_of_one(device.record(), devices[card->second].record());
+    device.cuda_view = found ? std::optional(card->second) : std::nullopt;
+  }
+}
+
+void sort_by_card(std::vector<DeviceRuns>& devices) {
+  find_cuda_views(devices);
+  std::vector<std::pair<std::string, std::size_t>> places;
+  for (const DeviceRuns& device : devices) {
+    const DeviceRecord& card =
+        device.cuda_view ? devices[*device.cuda_view].record() : device.record();
+    places.emplace_back(card.host + ' ' + card.id + ' ' + device.record().id, places.size());
+  }
+  std::stable_sort(places.begin(), places.end(), [](const auto& a, const auto& b) {
+    return ::strverscmp(a.first.c_str(), b.first.c_str()) < 0;  // node9 before node10
+  });
+  std::vector<DeviceRuns> sorted;
+  sorted.reserve(devices.size());
+  for (const auto& place : places) sorted.push_back(std::move(devices[place.second]));
+  devices = std::move(sorted);
+  find_cuda_views(devices);
+}
+
+}  // namespace
+
+std::set<std::string> shared_uuids(const std::vector<RunResult>& runs) {
+  std::map<std::pair<std::string, std::string>, std::vector<const RunResult*>> sightings;
+  for (const RunResult& run : runs) {
+    if (has_uuid(run.device)) sightings[{*run.device.uuid, run.device.backend}].push_back(&run);
+  }
+  std::set<std::string> shared;
+  for (auto& [view, seen] : sightings) {
+    sort_by_time(seen);
+    for (std::size_t index = 1; index < seen.size(); ++index) {
+      if (ran_elsewhere_at_once(*seen[index - 1], *seen[index])) shared.insert(view.first);
+    }
+  }
+  return shared;
+}
+
+std::vector<DeviceRuns> track_devices(const std::vector<RunResult>& runs,
+                                      const std::set<std::string>& shared) {
+  std::map<std::string, std::vector<const RunResult*>> by_identity;
+  for (const RunResult& run : runs) by_identity[identity_of(run.device, shared)].push_back(&run);
+
+  std::vector<DeviceRuns> devices;
+  std::set<std::string> hosts;
+  for (auto& [key, own_runs] : by_identity) {
+    sort_by_time(own_runs);
+    devices.push_back({.key = key, .runs = std::move(own_runs)});
+    hosts.insert(devices.back().record().host);
+  }
+  for (DeviceRuns& device : devices) {
+    device.label = (hosts.size() > 1 ? device.record().host + ' ' : "") + device.record().id;
+  }
+  sort_by_card(devices);
+  return devices;
+}
+
+bool are_views_of_one(const DeviceRecord& one, const DeviceRecord& other) {
+  return one.host == other.host && !hardware_of(one).empty() &&
+         hardware_of(one) == hardware_of(other) &&
+         (one.backend != other.backend || one.platform != other.platform);
+}
+
+std::string model_of(const DeviceRecord& device) {
+  const std::string& backend = device.backend;
+  return device.name + " (" +
+         (backend == "cuda"     ? "CUDA"
+          : backend == "opencl" ? "OpenCL"
+                                : backend) +
+         ')';
+}
+
+RunVerdict judged_verdict(const RunResult& run) {
+  bool passed = false;
+  for (const CaseResult& result : run.cases) {
+    if (is_failure(result.verdict)) return RunVerdict::fail;
+    passed = passed || result.verdict == CaseVerdict::pass;
+  }
+  if (run.verdict != RunVerdict::pass) return run.verdict;
+  if (!run.finished) return RunVerdict::incomplete;
+  return passed ? RunVerdict::pass : RunVerdict::untested;
+}
+
+double start_time(const RunResult& run) {
+  return parse_timestamp(run.started).value_or(0);
+}
+
+}  // namespace twinbench

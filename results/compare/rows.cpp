@@ -1,0 +1,100 @@
+#include "results/compare/rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+#include <map>
+
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+using Variants = std::vector<CaseRow>;
+
+void add_entry(Variants& variants, const Conditions& conditions, RowEntry entry) {
+  auto row = std::find_if(variants.begin(), variants.end(), [&](const CaseRow& candidate) {
+    const bool ended_early = conditions.input.empty() && entry.result->verdict != CaseVerdict::pass;
+    return ended_early || candidate.conditions == conditions;
+  });
+  if (row == variants.end()) row = variants.insert(row, {.conditions = conditions});
+  if (row->unit.empty()) row->unit = entry.result->unit;
+  row->entries.push_back(entry);
+}
+
+void name_variants(Variants& variants) {
+  const auto varies = [&](auto member) {
+    return std::any_of(variants.begin(), variants.end(), [&](const CaseRow& row) {
+      return row.conditions.*member != variants[0].conditions.*member;
+    });
+  };
+  const bool input = varies(&Conditions::input);
+  const bool revision = varies(&Conditions::revision);
+  const bool mode = varies(&Conditions::mode);
+  for (CaseRow& row : variants) {
+    std::vector<std::string> parts;
+    if (input) parts.push_back("input " + shorten(row.conditions.input, 16));
+    if (revision) parts.push_back(fmt::format("revision {}", row.conditions.revision));
+    if (mode) parts.push_back(row.conditions.mode);
+    row.variant = fmt::to_string(fmt::join(parts, ", "));
+  }
+}
+
+}  // namespace
+
+Conditions conditions_of(const RunResult& run, const CaseResult& result) {
+  return {result.name, result.input, result.revision, run.mode.empty() ? "alone" : run.mode};
+}
+
+const CaseResult* find_passed(const RunResult& run, const Conditions& conditions) {
+  for (const CaseResult& result : run.cases) {
+    if (result.verdict == CaseVerdict::pass && result.name == conditions.name &&
+        conditions_of(run, result) == conditions) {
+      return &result;
+    }
+  }
+  return nullptr;
+}
+
+std::string CaseRow::title() const {
+  return variant.empty() ? conditions.name : fmt::format("{} ({})", conditions.name, variant);
+}
+
+const CaseResult* CaseRow::of(std::size_t device) const {
+  const auto entry = std::partition_point(entries.begin(), entries.end(),
+                                          [&](const RowEntry& e) { return e.device < device; });
+  return entry != entries.end() && entry->device == device ? entry->result : nullptr;
+}
+
+std::vector<CaseRow> rows_of(const std::vector<DeviceRuns>& devices) {
+  // A name first seen on a later device goes after the case that ran before it there.
+  std::list<Variants> ordered;
+  std::map<std::string, std::list<Variants>::iterator> places;
+  // Cases that ended before they knew their input come last, and join the first row of the name.
+  for (const bool with_input : {true, false}) {
+    for (std::size_t device = 0; device < devices.size(); ++device) {
+      const RunResult& run = devices[device].latest();
+      auto next = ordered.end();
+      for (const CaseResult& result : run.cases) {
+        const auto [place, is_new] = places.try_emplace(result.name);
+        if (is_new) place->second = ordered.emplace(next);
+        next = std::next(place->second);
+        if (result.input.empty() == with_input) continue;
+        add_entry(*place->second, conditions_of(run, result), {device, &result});
+      }
+    }
+  }
+  std::vector<CaseRow> rows;
+  for (Variants& variants : ordered) {
+    name_variants(variants);
+    for (CaseRow& row : variants) {
+      std::stable_sort(row.entries.begin(), row.entries.end(),
+                       [](const RowEntry& a, const RowEntry& b) { return a.device < b.device; });
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+}  // namespace twinbench

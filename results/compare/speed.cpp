@@ -1,0 +1,98 @@
+#include "results/compare/speed.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/statistics.hpp"
+
+namespace twinbench {
+namespace {
+
+constexpr std::size_t kLeastSamples = 3;
+constexpr double kAlwaysLaunchBoundSeconds = 20e-6;
+// A sick device's launches may themselves be slow, which must not excuse it.
+constexpr double kNeverLaunchBoundSeconds = 2e-3;
+constexpr double kQuartileRangeInDeviations = 1.349;
+
+double median_without(const std::vector<double>& sorted, double value) {
+  const std::size_t gap = std::lower_bound(sorted.begin(), sorted.end(), value) - sorted.begin();
+  const auto at = [&](std::size_t index) { return sorted[index < gap ? index : index + 1]; };
+  const std::size_t count = sorted.size() - 1;
+  return (at((count - 1) / 2) + at(count / 2)) / 2;
+}
+
+// From the narrowest half of the values, which holds even where the other half is slow.
+double scatter_of(const std::vector<double>& sorted) {
+  const std::size_t span = (sorted.size() - 1) / 2;
+  double narrowest = sorted.back() - sorted.front();
+  for (std::size_t first = 0; first + span < sorted.size(); ++first) {
+    narrowest = std::min(narrowest, sorted[first + span] - sorted[first]);
+  }
+  return narrowest / kQuartileRangeInDeviations;
+}
+
+}  // namespace
+
+std::optional<CaseTiming> timing_of(const CaseResult& result) {
+  constexpr double kMedianErrorOverMeanError = 1.2533;
+  std::vector<double> seconds = result.seconds;
+  std::erase_if(seconds, [](double time) { return !(time > 0); });
+  if (seconds.size() < kLeastSamples) return std::nullopt;
+  std::sort(seconds.begin(), seconds.end());
+  const std::size_t quarter = seconds.size() / 4;
+  const double middle = median(seconds);
+  return CaseTiming{
+      .median = std::log(middle),
+      .error = kMedianErrorOverMeanError * relative_spread(seconds) / std::sqrt(seconds.size()),
+      .lower_quartile = std::log(seconds[quarter]),
+      .upper_quartile = std::log(seconds[seconds.size() - 1 - quarter]),
+      .launch_bound = result.launch_bound || middle < kAlwaysLaunchBoundSeconds,
+      .host_timer = result.timer == "host"};
+}
+
+TwinTimings::TwinTimings(const std::vector<CaseTiming>& timings) {
+  for (const CaseTiming& timing : timings) {
+    medians_.push_back(timing.median);
+    errors_.push_back(timing.error);
+    upper_quartiles_.push_back(timing.upper_quartile);
+    launch_bound_ += timing.launch_bound ? 1 : 0;
+    host_timers_ += timing.host_timer ? 1 : 0;
+  }
+  for (auto* values : {&medians_, &errors_, &upper_quartiles_}) {
+    std::sort(values->begin(), values->end());
+  }
+  scatter_ = scatter_of(medians_);
+}
+
+CaseTiming TwinTimings::others_than(const CaseTiming& own) const {
+  const std::size_t others = medians_.size() - 1;
+  return {.median = median_without(medians_, own.median),
+          .error = median_without(errors_, own.error) / std::sqrt(others),
+          .upper_quartile = median_without(upper_quartiles_, own.upper_quartile),
+          .launch_bound = 2 * (launch_bound_ - (own.launch_bound ? 1 : 0)) > others,
+          .host_timer = 2 * (host_timers_ - (own.host_timer ? 1 : 0)) > others};
+}
+
+SpeedOutcome judge_speed(const CaseTiming& own, const CaseTiming& others, double scatter,
+                         std::size_t devices, double tolerance) {
+  // The host's clock includes the launch, which device events leave out.
+  const bool shows_latency =
+      own.launch_bound || others.launch_bound || own.host_timer != others.host_timer;
+  if (shows_latency && own.median < std::log(kNeverLaunchBoundSeconds)) {
+    return SpeedOutcome::too_short;
+  }
+  // Normal noise takes any of the devices this far in under one comparison in a thousand.
+  const double deviations = std::sqrt(2 * std::log(1000.0 * static_cast<double>(devices)));
+  const double error = std::hypot(own.error, others.error);
+  const double excess = own.median - others.median;
+  const double allowed = std::log1p(tolerance);
+  if (excess <= allowed) {
+    return excess + 2 * error <= allowed ? SpeedOutcome::fine : SpeedOutcome::too_noisy;
+  }
+  // A few samples can agree by luck, so the bulk of them must also lie apart.
+  const bool apart = own.lower_quartile > others.upper_quartile;
+  return apart && excess > deviations * std::max(error, scatter) ? SpeedOutcome::slower
+                                                                 : SpeedOutcome::too_noisy;
+}
+
+}  // namespace twinbench

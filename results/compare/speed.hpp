@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "results/model.hpp"
+
+// Whether one case is slower than others. Times are natural logarithms, so differences are ratios.
+namespace twinbench {
+
+struct CaseTiming {
+  double median = 0;
+  double error = 0;  // the standard error of the median
+  double lower_quartile = 0;
+  double upper_quartile = 0;
+  bool launch_bound = false;
+  bool host_timer = false;
+};
+
+// Null if the case has too few samples to show its noise.
+std::optional<CaseTiming> timing_of(const CaseResult& result);
+
+// The timings of a set of twins; it needs at least two.
+class TwinTimings {
+ public:
+  explicit TwinTimings(const std::vector<CaseTiming>& timings);
+  // What is typical of the set, leaving out its member `own`.
+  CaseTiming others_than(const CaseTiming& own) const;
+  // The standard deviation between healthy twins.
+  double scatter() const { return scatter_; }
+
+ private:
+  std::vector<double> medians_, errors_, upper_quartiles_;  // each sorted
+  std::size_t launch_bound_ = 0;
+  std::size_t host_timers_ = 0;
+  double scatter_ = 0;
+};
+
+enum class SpeedOutcome { fine, slower, too_few, too_noisy, too_short };
+
+// `devices` is how many are judged alike: the more there are, the further chance alone throws one.
+SpeedOutcome judge_speed(const CaseTiming& own, const CaseTiming& others, double scatter,
+                         std::size_t devices, double tolerance);
+
+}  // namespace twinbench
