@@ -1,0 +1,1 @@
+twinbench_tests(ceilings SOURCES ceilings_test.cpp USES twinbench_ceilings twinbench_test_support)
