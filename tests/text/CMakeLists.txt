@@ -1,0 +1,3 @@
+twinbench_tests(text
+  SOURCES table_test.cpp
+  USES twinbench_delimited)

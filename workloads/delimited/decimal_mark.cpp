@@ -1,0 +1,59 @@
+#include "workloads/delimited/decimal_mark.hpp"
+
+#include <fmt/core.h>
+
+#include "workloads/delimited/number.hpp"
+
+namespace twinbench::delimited {
+
+void DecimalMarkFinder::read(const Excerpt& records) {
+  constexpr std::size_t kLeastRecords = 400;
+  const auto settled = [&] { return records_ >= kLeastRecords && (point_ || comma_); };
+  const auto holds = [&](char byte) { return records.text.find(byte) != std::string_view::npos; };
+  if (settled() || (!holds('.') && !holds(syntax_.separator == ',' ? '"' : ','))) return;
+  for (RecordReader reader(records.text, syntax_); !reader.done() && !settled(); ++records_) {
+    reader.next([&](std::size_t, const Field& field) { weigh(records, field.text); });
+  }
+}
+
+void DecimalMarkFinder::weigh(const Excerpt& records, std::string_view field) {
+  const auto keep = [&](std::optional<Example>& example) {
+    if (!example) example = Example{records.place(field.data()), cite(field)};
+  };
+  const auto with_point = read_number(field, '.');
+  const auto with_comma = read_number(field, ',');
+  if (with_point && with_comma) {
+    if (with_point->has_fraction) keep(open_point_);
+    if (with_comma->has_fraction) keep(open_comma_);
+  } else if (with_point && (with_point->has_fraction || with_point->grouped)) {
+    keep(point_);
+  } else if (with_comma && with_comma->has_fraction) {
+    keep(comma_);
+  } else if (with_comma && with_comma->grouped && syntax_.separator == ';') {
+    keep(comma_);  // 1.234.567; in other files it is more likely a version or an address
+  }
+}
+
+char DecimalMarkFinder::decide(std::vector<std::string>& notes) const {
+  constexpr std::string_view kFlags = "give --decimal point or --decimal comma";
+  if (point_ && comma_ && syntax_.separator != ',') {
+    throw InputError(fmt::format("{}: {} has a decimal comma, but {} at {} has a point; {}",
+                                 comma_->place, comma_->field, point_->field, point_->place,
+                                 kFlags));
+  }
+  if (point_) return '.';
+  if (comma_) return ',';
+  if (open_comma_ && syntax_.separator != ',') {
+    throw InputError(fmt::format("{}: the comma in {} may be a decimal mark or group thousands; {}",
+                                 open_comma_->place, open_comma_->field, kFlags));
+  }
+  if (open_comma_ || (open_point_ && syntax_.separator == ';')) {
+    const Example& example = open_comma_ ? *open_comma_ : *open_point_;
+    notes.push_back(fmt::format(
+        "{}: {} was read with the {}; if that is wrong, give --decimal comma", example.place,
+        example.field, open_comma_ ? "comma grouping thousands" : "point as decimal mark"));
+  }
+  return '.';
+}
+
+}  // namespace twinbench::delimited

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "workloads/delimited/choices.hpp"
+#include "workloads/delimited/sample.hpp"
+
+namespace twinbench::delimited {
+
+// What lies above a file's data. It points into the text that it was found in.
+struct Heading {
+  Syntax syntax;
+  Rows titles;
+  std::optional<Row> header;
+  std::size_t body_offset = 0;
+  bool has_data = false;
+  std::vector<std::string> notes;  // guesses that the user should see
+};
+
+// `start` is the file or its first whole lines. Throws InputError.
+Heading find_heading(const Excerpt& start, const Choices& choices);
+
+// Throws InputError if the text holds a NUL byte.
+void require_text(const Excerpt& excerpt);
+
+}  // namespace twinbench::delimited
