@@ -1,3 +1,4 @@
+#include "workloads/combination/combination.hpp"
 #include "workloads/fill/fill.hpp"
 #include "workloads/workload.hpp"
 
@@ -6,6 +7,7 @@ namespace twinbench {
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> kAll = {
       fill_workload(),
+      combination_workload(),
   };
   return kAll;
 }
