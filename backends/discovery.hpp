@@ -14,14 +14,15 @@ namespace twinbench {
 // Why a backend, platform or driver offers no device.
 struct Absence {
   enum class Gravity {
-    harmless,
+    usual,         // on a machine that has no such device
+    odd,           // worth a word in every run
     hides_card,    // a card is installed, which another backend may still reach
     driver_fails,  // an installed GPU driver does not work
   };
   std::string source;
   std::string reason;
   std::string fix;
-  Gravity gravity = Gravity::harmless;
+  Gravity gravity = Gravity::usual;
 };
 
 struct FoundDevice {

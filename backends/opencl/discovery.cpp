@@ -103,7 +103,7 @@ Absence explain_empty(const std::string& platform, cl_int status) {
   if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND) {
     return {source, "listing its devices fails with " + status_name(status),
             "reinstall that driver, or remove its file from /etc/OpenCL/vendors",
-            nvidia ? Absence::Gravity::driver_fails : Absence::Gravity::harmless};
+            nvidia ? Absence::Gravity::driver_fails : Absence::Gravity::odd};
   }
   const char* fix = "none needed, unless it should drive a card in this machine";
   if (platform == "rusticl") fix = "to use it, name a driver in RUSTICL_ENABLE, such as radeonsi";
@@ -149,7 +149,8 @@ void note_unregistered_nvidia(Discovery& found) {
   found.absences.push_back(
       {"NVIDIA's OpenCL", fmt::format("{} is installed, but no .icd file names it", kLibrary),
        fmt::format("mkdir -p /etc/OpenCL/vendors && echo {} > /etc/OpenCL/vendors/nvidia.icd",
-                   kLibrary)});
+                   kLibrary),
+       Absence::Gravity::odd});
 }
 
 }  // namespace

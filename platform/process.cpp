@@ -1,0 +1,183 @@
+#include "platform/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "platform/errors.hpp"
+#include "platform/stopwatch.hpp"
+
+namespace twinbench::platform {
+namespace {
+
+constexpr int kChildSocket = 3;
+constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGHUP};
+
+std::atomic<bool> interrupt_seen = false;
+
+EnvironmentError cannot_start() {
+  return EnvironmentError(fmt::format("cannot start a worker process: {}", std::strerror(errno)));
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& extra) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!extra.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : extra) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Between fork and exec, where only calls that are safe in a signal handler may be made.
+[[noreturn]] void become_child(pid_t parent, int socket, char** arguments, char** environment) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(127);
+  ::setpgid(0, 0);
+  ::signal(SIGTTOU, SIG_IGN);
+  ::dup2(socket, kChildSocket);
+  ::fcntl(kChildSocket, F_SETFD, 0);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  // The same build as the parent, even if the file has been replaced since.
+  ::execve("/proc/self/exe", arguments, environment);
+  ::_exit(127);
+}
+
+}  // namespace
+
+Channel Channel::to_parent() {
+  if (::fcntl(kChildSocket, F_SETFD, FD_CLOEXEC) != 0) {
+    throw InputError("a worker is started by 'twinbench run', not by hand");
+  }
+  ::prctl(PR_SET_NAME, "twinbench");  // ps would show "exe"
+  return Channel(Descriptor(kChildSocket));
+}
+
+bool Channel::send(std::string line) {
+  line += '\n';
+  const std::lock_guard whole_lines(send_mutex_);
+  for (std::string_view left = line; !left.empty();) {
+    const ssize_t sent = ::send(socket_.get(), left.data(), left.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    if (sent > 0) left.remove_prefix(sent);
+  }
+  return true;
+}
+
+std::optional<std::string> Channel::receive(double seconds) {
+  for (std::size_t searched = 0;;) {
+    if (const auto end = received_.find('\n', searched); end != std::string::npos) {
+      std::string line = received_.substr(0, end);
+      received_.erase(0, end + 1);
+      return line;
+    }
+    searched = received_.size();
+    pollfd readable{socket_.get(), POLLIN, 0};
+    if (closed_ || ::poll(&readable, 1, static_cast<int>(seconds * 1000)) <= 0) return std::nullopt;
+    std::array<char, 1 << 16> block{};
+    const ssize_t count = ::read(socket_.get(), block.data(), block.size());
+    closed_ = count == 0 || (count < 0 && errno != EINTR);
+    if (count > 0) received_.append(block.data(), count);
+  }
+}
+
+void Channel::finish_sending() {
+  ::shutdown(socket_.get(), SHUT_WR);
+}
+
+bool ExitStatus::asked_to_stop() const {
+  return std::ranges::find(kStopSignals, signal) != kStopSignals.end();
+}
+
+std::string ExitStatus::describe() const {
+  if (signal == 0) return fmt::format("exited with status {}", code);
+  return fmt::format("was killed by signal {} ({})", signal, ::strsignal(signal));
+}
+
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
+                           const std::map<std::string, std::string>& extra_environment) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw cannot_start();
+  channel_.emplace(Descriptor(ends[0]));
+  const Descriptor childs_end(ends[1]);
+  const timeval patience{10, 0};
+  ::setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+
+  std::vector<std::string> words = {program_invocation_name};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<std::string> variables = environment_with(extra_environment);
+  std::vector<char*> word_pointers = pointers_to(words);
+  std::vector<char*> variable_pointers = pointers_to(variables);
+  const pid_t parent = ::getpid();
+  ::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, waitpid would never report
+  id_ = ::fork();
+  if (id_ < 0) throw cannot_start();
+  if (id_ == 0) {
+    become_child(parent, childs_end.get(), word_pointers.data(), variable_pointers.data());
+  }
+}
+
+ChildProcess::~ChildProcess() {
+  if (status_) return;
+  ::kill(-id_, SIGKILL);  // with the compilers that its driver started
+  ::kill(id_, SIGKILL);
+  // A process stuck inside a kernel module cannot die, and must not hold us.
+  constexpr double kSecondsToDie = 5;
+  wait(kSecondsToDie);
+}
+
+std::optional<ExitStatus> ChildProcess::wait(double seconds) {
+  for (const Stopwatch waited; !status_;) {
+    int raw = 0;
+    if (::waitpid(id_, &raw, WNOHANG) == id_) {
+      status_ = WIFSIGNALED(raw) ? ExitStatus{0, WTERMSIG(raw)} : ExitStatus{WEXITSTATUS(raw), 0};
+    } else if (waited.seconds() >= seconds) {
+      break;
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+  return status_;
+}
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { interrupt_seen = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : kStopSignals) {
+    struct sigaction inherited {};
+    ::sigaction(signal, &action, &inherited);
+    // nohup must keep working.
+    if (signal == SIGHUP && inherited.sa_handler == SIG_IGN)
+      ::sigaction(signal, &inherited, nullptr);
+  }
+}
+
+bool interrupted() {
+  return interrupt_seen;
+}
+
+void exit_now(int code) {
+  ::_exit(code);
+}
+
+}  // namespace twinbench::platform
