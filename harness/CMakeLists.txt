@@ -1,0 +1,42 @@
+twinbench_library(protocol SOURCES advice.cpp catalogue.cpp protocol.cpp USES twinbench_workloads)
+
+twinbench_library(worker
+  SOURCES
+    worker/diagnosis.cpp
+    worker/link.cpp
+    worker/pulse.cpp
+    worker/job_runner.cpp
+    worker/measure.cpp
+    worker/repetitions.cpp
+    worker/slicing_launcher.cpp
+    worker/timing.cpp
+    worker/worker.cpp
+  USES twinbench_protocol benchmark::benchmark)
+
+twinbench_library(supervisor
+  SOURCES
+    supervisor/console.cpp
+    supervisor/context.cpp
+    supervisor/dealer.cpp
+    supervisor/device_session.cpp
+    supervisor/inventory.cpp
+    supervisor/ladder.cpp
+    supervisor/lanes.cpp
+    supervisor/limits.cpp
+    supervisor/retrials.cpp
+    supervisor/run.cpp
+    supervisor/schedule.cpp
+    supervisor/selection.cpp
+    supervisor/soak.cpp
+    supervisor/split.cpp
+    supervisor/worker_handle.cpp
+  USES twinbench_protocol benchmark::benchmark)
+
+add_executable(twinbench)
+twinbench_configure(twinbench
+  SOURCES
+    cli/devices_command.cpp
+    cli/main.cpp
+    cli/run_command.cpp
+  USES twinbench_supervisor twinbench_worker CLI11::CLI11)
+set_target_properties(twinbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,102 @@
+#include "harness/catalogue.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "platform/errors.hpp"
+#include "results/json.hpp"
+
+namespace twinbench {
+namespace {
+
+bool selected_by_options(const Workload& workload, const Selection& selection) {
+  return std::ranges::any_of(workload.options, [&](const OptionSpec& option) {
+    return option.selects && selection.options.contains(option.flag);
+  });
+}
+
+std::vector<const Workload*> chosen_workloads(const Selection& selection) {
+  std::vector<std::string> known;
+  std::vector<const Workload*> all;
+  std::vector<const Workload*> chosen;
+  for (const Workload& workload : workloads()) {
+    known.push_back(workload.name);
+    all.push_back(&workload);
+    if (selection.workloads.empty() ? selected_by_options(workload, selection)
+                                    : std::ranges::count(selection.workloads, workload.name) > 0) {
+      chosen.push_back(&workload);
+    }
+  }
+  for (const std::string& name : selection.workloads) {
+    if (std::ranges::count(known, name) == 0) {
+      throw InputError(
+          fmt::format("'{}' is not a workload; choose from {}", name, fmt::join(known, ", ")));
+    }
+  }
+  return chosen.empty() ? all : chosen;
+}
+
+// Names cross to the workers and into files as JSON, which cannot hold every byte.
+std::string as_written(const std::string& name) {
+  return dump_json(name);
+}
+
+}  // namespace
+
+bool has_option(const Workload& workload, const std::string& flag) {
+  return std::ranges::count(workload.options, flag, &OptionSpec::flag) > 0;
+}
+
+CaseResult PlannedCase::blank_result() const {
+  return {
+      .name = info().name, .workload = workload, .revision = info().revision, .unit = info().unit};
+}
+
+CaseResult PlannedCase::skipped(const std::string& reason) const {
+  CaseResult result = blank_result();
+  result.verdict = CaseVerdict::skipped;
+  result.reason = reason;
+  return result;
+}
+
+void clear_times(CaseResult& result) {
+  result.seconds.clear();
+  result.cpu_seconds.clear();
+  result.throttled_samples.clear();
+  result.rate.reset();
+  result.limit.reset();
+}
+
+Catalogue plan_cases(const Selection& selection) {
+  const auto chosen = chosen_workloads(selection);
+  for (const auto& option : selection.options) {
+    if (std::ranges::none_of(chosen, [&](auto* one) { return has_option(*one, option.first); })) {
+      throw InputError(fmt::format("{} is not an option of the workloads chosen", option.first));
+    }
+  }
+  Catalogue catalogue;
+  for (const Workload* workload : chosen) {
+    Request request{{}, selection.seed, selection.scratch, selection.soak};
+    for (const auto& option : selection.options) {
+      if (has_option(*workload, option.first)) request.options.insert(option);
+    }
+    for (auto& planned : workload->plan(request)) {
+      catalogue.push_back({workload->name, std::move(planned)});
+    }
+  }
+  return catalogue;
+}
+
+const PlannedCase& find_case(const Catalogue& catalogue, const std::string& name) {
+  std::vector<std::string> names;
+  for (const PlannedCase& planned : catalogue) {
+    if (as_written(planned.info().name) == as_written(name)) return planned;
+    names.push_back(planned.info().name);
+  }
+  throw InputError(
+      fmt::format("there is no case '{}'; the options give {}", name, fmt::join(names, ", ")));
+}
+
+}  // namespace twinbench

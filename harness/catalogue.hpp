@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "workloads/workload.hpp"
+
+namespace twinbench {
+
+// What the user asked to be computed. Any process makes the same catalogue from it.
+struct Selection {
+  std::vector<std::string> workloads;
+  std::map<std::string, std::string> options;
+  std::uint64_t seed = 1;
+  std::string scratch;
+  bool soak = false;
+
+  friend bool operator==(const Selection&, const Selection&) = default;
+};
+
+struct PlannedCase {
+  std::string workload;
+  std::unique_ptr<Case> definition;
+
+  const CaseInfo& info() const { return definition->info(); }
+  // With its names filled in and nothing measured.
+  CaseResult blank_result() const;
+  CaseResult skipped(const std::string& reason) const;
+};
+
+using Catalogue = std::vector<PlannedCase>;
+
+// Throws InputError.
+Catalogue plan_cases(const Selection& selection);
+const PlannedCase& find_case(const Catalogue& catalogue, const std::string& name);
+
+// A case that did not pass has no speed.
+void clear_times(CaseResult& result);
+
+bool has_option(const Workload& workload, const std::string& flag);
+
+}  // namespace twinbench

@@ -1,0 +1,56 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "build_config.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/supervisor/options.hpp"
+#include "harness/supervisor/worker_handle.hpp"
+#include "harness/worker/worker.hpp"
+#include "platform/errors.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+int complain(const std::string& message, int exit_code) {
+  std::cerr << "twinbench: " << printable(message) << '\n';
+  return exit_code;
+}
+
+int dispatch(const std::vector<std::string>& command) {
+  if (command.size() == 2 && command[1] == "worker") return serve_as_worker();
+
+  CLI::App app("Times CUDA and OpenCL devices and checks their answers.", "twinbench");
+  app.set_version_flag("--version", std::string("twinbench ") + kVersion);
+  app.require_subcommand(1);
+  int exit_code = kExitPass;
+  add_devices_command(app, exit_code);
+  add_run_command(app, exit_code, command);
+  try {
+    app.parse(std::vector<std::string>(command.rbegin(), command.rend() - 1));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return complain(std::string(error.what()) + "; see --help", kExitUsage);
+  }
+  if (!std::cout.flush() && exit_code == kExitPass) {
+    return complain("cannot write to standard output", kExitUntested);
+  }
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace twinbench
+
+int main(int argc, char** argv) {
+  using namespace twinbench;
+  try {
+    return dispatch({argv, argv + argc});
+  } catch (const RunStopped&) {
+    return kExitInterrupted;
+  } catch (const InputError& error) {
+    return complain(error.what(), kExitUsage);
+  } catch (const std::exception& error) {
+    return complain(error.what(), kExitUntested);
+  }
+}

@@ -1,0 +1,126 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <limits>
+
+#include "harness/cli/commands.hpp"
+#include "harness/supervisor/inventory.hpp"
+#include "harness/supervisor/run.hpp"
+#include "platform/errors.hpp"
+#include "platform/quantities.hpp"
+#include "results/summary.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+using Text = const std::string&;
+
+constexpr std::uint64_t kQuickRepetitions = 9;  // what compare.py's U test needs
+constexpr double kQuickBudgetSeconds = 0.7;
+
+CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& value_name,
+                      const std::string& help, const std::function<void(Text)>& take) {
+  return command.add_option_function<std::string>(flag, take, help)->type_name(value_name);
+}
+
+double parse_slice(Text text) {
+  if (text.find_first_not_of("0123456789.") == std::string::npos &&
+      text.find_first_of("123456789") != std::string::npos) {
+    return parse_seconds("--slice-ms", text) / 1e3;
+  }
+  throw InputError("--slice-ms: '" + text + "' is not a number of milliseconds above 0");
+}
+
+void add_choice_options(CLI::App& command, RunOptions& options) {
+  std::string names;
+  for (const Workload& workload : workloads()) names += (names.empty() ? "" : ", ") + workload.name;
+  command.add_option("workloads", options.selection.workloads, "Any of " + names + " (all)")
+      ->type_name("WORKLOAD");
+  command
+      .add_option("--device", options.devices,
+                  "An id, cuda, opencl, gpu, cpu or a UUID; may repeat (all)")
+      ->type_name("X")
+      ->allow_extra_args(false);
+  command.add_option("--case", options.cases, "Only the case of this name; may repeat")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  add_text(command, "--expect-gpus", "N", "Exit with 3 unless there are this many cards",
+           [&](Text text) { options.expected_gpus = parse_count("--expect-gpus", text, 0, 4096); });
+  add_text(command, "--seed", "N", "Seed of the generated inputs (1)", [&](Text text) {
+    options.selection.seed =
+        parse_count("--seed", text, 0, std::numeric_limits<std::uint64_t>::max());
+  });
+  add_text(command, "--out", "DIR", "Folder for the results (a new one under twinbench-results)",
+           [&](Text text) { options.out = text; });
+  add_text(command, "--host", "NAME",
+           "This machine's name in the results (Slurm's, or the hostname)", [&](Text text) {
+             if (text.empty()) throw InputError("--host: the name is empty");
+             options.host = text;
+           });
+}
+
+void add_effort_options(CLI::App& command, RunOptions& options) {
+  command.add_flag("--quick", options.quick, "The base cases only, with few repetitions");
+  CLI::Option* repetitions =
+      add_text(command, "--repetitions", "N", "Time each case exactly N times", [&](Text text) {
+        options.effort.least_repetitions = options.effort.most_repetitions =
+            parse_count("--repetitions", text, 1, 100'000);
+      });
+  add_text(command, "--max-time", "TIME", "Skip a case whose one iteration would take longer (60s)",
+           [&](Text text) { options.effort.max_seconds = parse_seconds("--max-time", text); });
+  add_text(command, "--slice-ms", "MS", "The longest launch (100)",
+           [&](Text text) { options.effort.slice_seconds = parse_slice(text); });
+  add_text(command, "--timeout", "TIME", "Silence after which a worker is hung (60s)",
+           [&](Text text) { options.timeout_seconds = parse_seconds("--timeout", text); });
+  command.add_flag("--together", options.together, "Run distinct hardware at once");
+  CLI::Option* duration =
+      add_text(command, "--duration", "TIME", "Soak all devices at once for this long, such as 10m",
+               [&](Text text) {
+                 options.soak_seconds = parse_seconds("--duration", text);
+                 options.selection.soak = true;
+               })
+          ->excludes(repetitions);
+  command.add_flag("--split", options.split, "Share each job among the devices")
+      ->excludes(duration);
+}
+
+void add_workload_options(CLI::App& command, RunOptions& options) {
+  for (const Workload& workload : workloads()) {
+    for (const OptionSpec& spec : workload.options) {
+      if (command.get_option_no_throw(spec.flag) != nullptr) continue;
+      add_text(command, spec.flag, spec.value_name, spec.help, [&options, &spec](Text text) {
+        options.selection.options[spec.flag] = text;
+      })->group(spec.selects ? "Options of " + workload.name : "Options for reading files");
+    }
+  }
+}
+
+int run(RunOptions options) {
+  Effort& effort = options.effort;
+  if (options.quick && effort.least_repetitions != effort.most_repetitions) {
+    effort.most_repetitions = kQuickRepetitions;
+    effort.budget_seconds = kQuickBudgetSeconds;
+  }
+  const RunOutcome outcome = supervise_run(std::move(options));
+  for (const std::string& line : outcome.answers) std::cout << printable(line) << '\n';
+  if (!outcome.answers.empty()) std::cout << '\n';
+  std::cout << render_summary(outcome.results, outcome.gaps) << std::flush;
+  // report.html is written here.
+  std::cerr << "Results are in " << printable(outcome.folder.string()) << '\n';
+  return outcome.exit_code;
+}
+
+}  // namespace
+
+void add_run_command(CLI::App& app, int& exit_code, const std::vector<std::string>& command_line) {
+  const auto options = std::make_shared<RunOptions>();
+  options->host = default_host_name();
+  options->command = command_line;
+  CLI::App& command = *app.add_subcommand("run", "Time and check the devices");
+  add_choice_options(command, *options);
+  add_effort_options(command, *options);
+  add_workload_options(command, *options);
+  command.callback([options, &exit_code] { exit_code = run(*options); });
+}
+
+}  // namespace twinbench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "platform/stopwatch.hpp"
+
+namespace twinbench {
+
+// Standard error during a run: messages, and on a terminal a progress bar. Thread-safe.
+class Console {
+ public:
+  Console();
+  ~Console();
+
+  void say(const std::string& message);
+
+  // The bar follows either a number of cases or, in a soak, the clock.
+  void expect_cases(std::size_t count, std::size_t at_once);
+  void expect_duration(double seconds);
+
+  void begin_case(const std::string& device, const std::string& name);
+  void expect_seconds_left(const std::string& device, double seconds);
+  void end_case(const std::string& device);
+  void skip_case();
+  void tick();
+  void end_progress();
+
+ private:
+  struct Running {
+    std::string name;
+    Stopwatch since_start;
+    double expected_seconds = 0;
+  };
+  double seconds_left() const;
+  void draw();
+  void erase();
+
+  std::mutex mutex_;
+  std::optional<std::size_t> width_;
+  bool drawn_ = false;
+  Stopwatch elapsed_;
+  Stopwatch since_drawn_;
+  std::map<std::string, Running> running_;
+  std::size_t cases_left_ = 0;
+  std::size_t at_once_ = 1;
+  std::size_t cases_timed_ = 0;
+  double seconds_in_cases_ = 0;
+  std::optional<double> duration_;
+};
+
+}  // namespace twinbench

@@ -1,0 +1,41 @@
+#include "harness/supervisor/ladder.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/supervisor/retrials.hpp"
+#include "platform/quantities.hpp"
+
+namespace twinbench {
+
+std::optional<std::string> Ladder::objection(const CaseInfo& info) const {
+  const auto below = seconds_.find(info.below);
+  if (below == seconds_.end()) return std::nullopt;
+  if (!below->second) return "the size below it was skipped or failed";
+  const double estimate = *below->second * info.growth;
+  if (estimate <= limit_) return std::nullopt;
+  return fmt::format("above this device's ladder, at about {} an iteration; --case runs it",
+                     format_seconds(estimate));
+}
+
+void Ladder::learn(const CaseReport& report) {
+  const bool passed = report.result.verdict == CaseVerdict::pass;
+  seconds_[report.result.name] = passed ? std::optional(report.iteration_seconds) : std::nullopt;
+}
+
+void climb(DeviceSession& session, const CaseList& cases) {
+  constexpr double kMostIterationSeconds = 1.5;
+  Ladder ladder(kMostIterationSeconds);
+  for (const PlannedCase* planned : cases) {
+    const CaseOrder order = session.order_for(*planned);
+    const auto objection =
+        session.options().cases.empty() ? ladder.objection(planned->info()) : std::nullopt;
+    if (objection) session.console().skip_case();
+    const CaseReport report =
+        objection ? CaseReport{planned->skipped(*objection)} : session.run_case(*planned, order);
+    session.record(report.result, order);
+    ladder.learn(report);
+    look_for_watchdog(session, *planned, report);
+  }
+}
+
+}  // namespace twinbench

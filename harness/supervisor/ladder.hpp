@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+
+#include "harness/supervisor/device_session.hpp"
+
+namespace twinbench {
+
+using CaseList = std::vector<const PlannedCase*>;
+
+// Decides how far a device climbs each ladder of sizes.
+class Ladder {
+ public:
+  explicit Ladder(double most_iteration_seconds) : limit_(most_iteration_seconds) {}
+
+  // Why the case is out of the device's reach, if it is.
+  std::optional<std::string> objection(const CaseInfo& info) const;
+  void learn(const CaseReport& report);
+
+ private:
+  double limit_;
+  std::map<std::string, std::optional<double>> seconds_;  // nothing for a case that did not pass
+};
+
+// Runs and records the cases, in order.
+void climb(DeviceSession& session, const CaseList& cases);
+
+}  // namespace twinbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/protocol.hpp"
+
+namespace twinbench {
+
+enum ExitCode {
+  kExitPass = 0,
+  kExitFail = 1,
+  kExitUsage = 2,
+  kExitUntested = 3,
+  kExitInterrupted = 130
+};
+
+struct RunOptions {
+  Selection selection;
+  std::vector<std::string> cases;    // --case
+  std::vector<std::string> devices;  // --device
+  std::uint64_t expected_gpus = 0;
+  std::optional<std::filesystem::path> out;
+  std::string host;
+  Effort effort;
+  double timeout_seconds = 60;
+  bool quick = false;
+  bool together = false;
+  bool split = false;
+  std::optional<double> soak_seconds;
+  std::vector<std::string> command;
+};
+
+}  // namespace twinbench

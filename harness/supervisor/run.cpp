@@ -1,0 +1,179 @@
+#include "harness/supervisor/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "harness/supervisor/context.hpp"
+#include "harness/supervisor/schedule.hpp"
+#include "platform/errors.hpp"
+#include "platform/files.hpp"
+#include "results/cross_evidence.hpp"
+
+namespace twinbench {
+namespace {
+
+CaseList cases_to_run(const Catalogue& catalogue, const RunOptions& options) {
+  std::vector<const PlannedCase*> named;
+  named.reserve(options.cases.size());
+  for (const std::string& name : options.cases) named.push_back(&find_case(catalogue, name));
+  CaseList cases;
+  for (const PlannedCase& planned : catalogue) {
+    const bool on_ladder = !planned.info().below.empty();
+    if (named.empty() ? !(on_ladder && (options.quick || options.split))
+                      : std::ranges::count(named, &planned) > 0) {
+      cases.push_back(&planned);
+    }
+  }
+  // The base cases come first, so that a run cut short has touched every workload.
+  std::ranges::stable_partition(cases, [](auto* one) { return one->info().below.empty(); });
+  return cases;
+}
+
+std::vector<ChosenDevice> find_devices(const RunOptions& options, Console& console,
+                                       std::vector<std::string>& gaps) {
+  const Inventory inventory =
+      take_inventory(backends_for(options.devices), options.host, options.timeout_seconds);
+  const auto explain = [](const Absence& absence) {
+    return fmt::format("{}: {}. Fix: {}", absence.source, absence.reason, absence.fix);
+  };
+  for (const Absence& absence : inventory.failing_drivers()) gaps.push_back(explain(absence));
+  try {
+    auto chosen = choose_devices(inventory, options.devices, options.expected_gpus);
+    for (const Absence& absence : inventory.absences) {
+      if (absence.gravity != Absence::Gravity::usual) console.say(explain(absence));
+    }
+    return chosen;
+  } catch (const EnvironmentError&) {
+    for (const Absence& absence : inventory.absences) console.say(explain(absence));
+    throw;
+  }
+}
+
+void prepare_for_sharing(std::vector<ChosenDevice>& devices, const RunOptions& options,
+                         Console& console) {
+  std::map<std::string, std::string> first_view;
+  std::erase_if(devices, [&](const ChosenDevice& chosen) {
+    const DeviceRecord& record = chosen.device.record;
+    const auto [view, is_first] = first_view.emplace(record.hardware, record.id);
+    if (is_first || !options.split) return false;
+    console.say(fmt::format("{} is left out: it is the same card as {}", record.id, view->second));
+    return true;
+  });
+  if (!options.together && !options.split && !options.soak_seconds) return;
+  for (ChosenDevice& chosen : devices) chosen.device.address.memory_sharers = first_view.size();
+}
+
+std::filesystem::path make_folder(const RunOptions& options, const RunResult& common) {
+  auto folder = options.out.value_or(std::filesystem::path("twinbench-results") / common.run_id);
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw EnvironmentError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+  }
+  return folder;
+}
+
+std::vector<std::string> describe_answers(const CaseList& cases,
+                                          const std::vector<RunResult>& results) {
+  std::vector<std::string> lines;
+  std::vector<std::pair<std::string, Json>> shown;
+  for (const PlannedCase* planned : cases) {
+    for (const RunResult& run : results) {
+      const auto result = std::ranges::find(run.cases, planned->info().name, &CaseResult::name);
+      if (result == run.cases.end() || result->verdict != CaseVerdict::pass) continue;
+      // Two cases may work on one input.
+      std::pair answer(result->input, result->answer);
+      if (std::ranges::count(shown, answer) == 0) {
+        const auto own = planned->definition->describe(*result);
+        lines.insert(lines.end(), own.begin(), own.end());
+        shown.push_back(std::move(answer));
+      }
+      break;
+    }
+  }
+  return lines;
+}
+
+// Runs `work`. If that ends early, notes why and returns the exit code for it.
+int attempt(std::vector<std::string>& gaps, Console& console, const std::function<void()>& work) {
+  const auto note = [&](const std::exception& error, int code) {
+    console.say(fmt::format("twinbench: {}", error.what()));
+    gaps.emplace_back(error.what());
+    return code;
+  };
+  try {
+    work();
+    return kExitPass;
+  } catch (const RunStopped&) {
+    return kExitInterrupted;
+  } catch (const InputError& error) {
+    return note(error, kExitUsage);
+  } catch (const EnvironmentError& error) {
+    return note(error, kExitUntested);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return note(error, kExitUntested);
+  }
+}
+
+void note_untested(std::deque<DeviceSession>& sessions, std::vector<std::string>& gaps) {
+  bool any_passed = false;
+  for (DeviceSession& session : sessions) {
+    const RunVerdict verdict = session.result().verdict;
+    any_passed = any_passed || verdict == RunVerdict::pass || verdict == RunVerdict::fail;
+    if (session.named() && verdict == RunVerdict::untested) {
+      gaps.push_back(session.device().id + " was asked for, and no case ran on it");
+    }
+  }
+  if (!any_passed && gaps.empty()) gaps.emplace_back("no case ran on any device");
+}
+
+}  // namespace
+
+RunOutcome supervise_run(RunOptions options) {
+  Console console;
+  RunOutcome outcome;
+  const platform::ScratchFolder scratch;
+  options.selection.scratch = scratch.path();
+  const Catalogue catalogue = plan_cases(options.selection);
+  const CaseList cases = cases_to_run(catalogue, options);
+  // Until here Ctrl-C simply ends the program, which has nothing to keep.
+  platform::catch_interrupts();
+
+  auto devices = find_devices(options, console, outcome.gaps);
+  prepare_for_sharing(devices, options, console);
+  const RunResult common = start_result(options);
+  outcome.folder = make_folder(options, common);
+  std::deque<DeviceSession> sessions;
+  std::vector<DeviceSession*> scheduled;
+  scheduled.reserve(devices.size());
+  for (const ChosenDevice& device : devices) {
+    scheduled.push_back(&sessions.emplace_back(options, device, common, outcome.folder, console));
+  }
+
+  const int early_end = attempt(outcome.gaps, console, [&] { schedule(scheduled, cases); });
+  console.end_progress();
+  if (early_end == kExitPass) note_untested(sessions, outcome.gaps);
+
+  for (DeviceSession& session : sessions) {
+    if (has_failure(session.result())) session.result().verdict = RunVerdict::fail;
+    outcome.results.push_back(session.result());
+  }
+  const bool failed = std::ranges::any_of(outcome.results, has_failure);
+  if (failed) {
+    add_cross_evidence(outcome.results);
+    for (std::size_t at = 0; at < sessions.size(); ++at) {
+      sessions[at].result() = outcome.results[at];
+      attempt(outcome.gaps, console, [&] { sessions[at].save(); });
+    }
+  }
+  outcome.answers = describe_answers(cases, outcome.results);
+  outcome.exit_code = failed                   ? kExitFail
+                      : early_end != kExitPass ? early_end
+                      : outcome.gaps.empty()   ? kExitPass
+                                               : kExitUntested;
+  return outcome;
+}
+
+}  // namespace twinbench

@@ -1,0 +1,102 @@
+#include "harness/supervisor/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "platform/errors.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+std::string lower_case(std::string text) {
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+// The 32 digits, without nvidia-smi's prefix; empty if it is no UUID.
+std::string uuid_digits(const std::string& spelled) {
+  std::string text = lower_case(spelled);
+  if (text.starts_with("gpu-") || text.starts_with("mig-")) text.erase(0, 4);
+  std::erase(text, '-');
+  const bool valid =
+      text.size() == 32 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return valid ? text : "";
+}
+
+std::optional<Backend> backend_in(const std::string& selector) {
+  const auto colon = selector.find(':');
+  const bool well_formed =
+      colon == std::string::npos ||
+      (colon + 1 < selector.size() &&
+       selector.find_first_not_of("0123456789", colon + 1) == std::string::npos);
+  for (const Backend backend : kBackends) {
+    if (well_formed && lower_case(selector.substr(0, colon)) == backend_name(backend))
+      return backend;
+  }
+  return std::nullopt;
+}
+
+bool names(const std::string& selector, const DeviceRecord& device) {
+  return lower_case(selector) == device.id || (device.uuid && !uuid_digits(selector).empty() &&
+                                               uuid_digits(selector) == uuid_digits(*device.uuid));
+}
+
+bool matches(const std::string& selector, const DeviceRecord& device) {
+  const std::string word = lower_case(selector);
+  return word == device.backend || word == device.type || names(selector, device);
+}
+
+}  // namespace
+
+std::vector<Backend> backends_for(const std::vector<std::string>& selectors) {
+  bool cuda_only = !selectors.empty();
+  for (const std::string& selector : selectors) {
+    const auto backend = backend_in(selector);
+    const std::string word = lower_case(selector);
+    if (!backend && word != "gpu" && word != "cpu" && word != "accelerator" &&
+        uuid_digits(selector).empty()) {
+      throw InputError(fmt::format(
+          "--device: '{}' is not an id such as cuda:0, nor cuda, opencl, gpu, cpu or a UUID",
+          selector));
+    }
+    cuda_only = cuda_only && backend == Backend::cuda;
+  }
+  // OpenCL's list is never taken alone: CUDA's says which cards are visible.
+  if (cuda_only) return {Backend::cuda};
+  return {kBackends.begin(), kBackends.end()};
+}
+
+std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
+                                         const std::vector<std::string>& selectors,
+                                         std::uint64_t expected_gpus) {
+  std::vector<ChosenDevice> chosen;
+  std::set<std::string> cards;
+  for (const ListedDevice& device : inventory.devices) {
+    const auto any_selector = [&](auto test) {
+      return std::ranges::any_of(selectors, [&](auto& one) { return test(one, device.record); });
+    };
+    if (!selectors.empty() && !any_selector(matches)) continue;
+    chosen.push_back({device, any_selector(names)});
+    if (device.record.type == "gpu") cards.insert(device.record.hardware);
+  }
+  for (const std::string& selector : selectors) {
+    if (std::ranges::none_of(chosen,
+                             [&](auto& one) { return matches(selector, one.device.record); })) {
+      throw EnvironmentError(
+          fmt::format("--device {}: there is no such device; see 'twinbench devices'", selector));
+    }
+  }
+  if (cards.size() < expected_gpus) {
+    throw EnvironmentError(fmt::format("expected {} and found {}; see 'twinbench devices'",
+                                       count_of(expected_gpus, "GPU"), cards.size()));
+  }
+  if (chosen.empty()) throw EnvironmentError("there is no device; see 'twinbench devices'");
+  return chosen;
+}
+
+}  // namespace twinbench

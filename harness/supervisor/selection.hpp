@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/supervisor/inventory.hpp"
+
+// The values of --device: an id, a backend, a type or a UUID.
+namespace twinbench {
+
+struct ChosenDevice {
+  ListedDevice device;
+  bool named = false;  // by id or UUID, so that it must be tested
+};
+
+// The backends that have to be probed. Throws InputError for a value that is none of the above.
+std::vector<Backend> backends_for(const std::vector<std::string>& selectors);
+
+// Throws EnvironmentError if a value matches nothing, or if there are too few cards.
+std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
+                                         const std::vector<std::string>& selectors,
+                                         std::uint64_t expected_gpus);
+
+}  // namespace twinbench

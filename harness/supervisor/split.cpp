@@ -1,0 +1,89 @@
+#include "harness/supervisor/split.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "harness/supervisor/dealer.hpp"
+#include "harness/supervisor/lanes.hpp"
+#include "platform/errors.hpp"
+#include "platform/quantities.hpp"
+
+namespace twinbench {
+namespace {
+
+// Works on shares until the job is over or the device drops out. Returns the units it completed.
+std::uint64_t work_shares(DeviceSession& session, std::size_t seat, Dealer& dealer,
+                          const CaseOrder& order, CaseReport& report) {
+  session.request({{"do", "bind"}, {"order", order}}, report);
+  if (report.units == 0 || !report.worker_sound || is_failure(report.result.verdict)) return 0;
+  if (!dealer.join(seat, report.units, report.result.input)) {
+    throw InputError(fmt::format("{}: the input changed while the devices read it", order.name));
+  }
+  std::uint64_t done = 0;
+  while (const auto share = dealer.deal(seat)) {
+    Json reply =
+        session.request({{"do", "part"}, {"begin", share->begin}, {"end", share->end}}, report);
+    if (report.result.verdict != CaseVerdict::pass) break;
+    dealer.accept(seat, reply.at("parts"), report.iteration_seconds);
+    done += share->size();
+  }
+  return done;
+}
+
+void share_case(DeviceSession& session, std::size_t seat, Dealer& dealer,
+                const PlannedCase& planned) {
+  const CaseOrder order = session.order_for(planned);
+  CaseReport report{planned.blank_result()};
+  CaseResult& result = report.result;
+  session.console().begin_case(session.device().id, order.name);
+  std::uint64_t done = 0;
+  try {
+    done = work_shares(session, seat, dealer, order, report);
+  } catch (...) {
+    if (result.failed_iterations > 0) session.record(result, order);
+    throw;
+  }
+  dealer.leave(seat);
+  if (done > 0) {
+    result.details["share"] = static_cast<double>(done) / static_cast<double>(report.units);
+  }
+  // A failure is on file at once, since the others may work on for long.
+  if (is_failure(result.verdict)) session.record(result, order);
+
+  const auto parts = dealer.all_parts();
+  session.console().end_case(session.device().id);
+  if (is_failure(result.verdict)) return;
+  if (const auto estimate = dealer.excessive_estimate()) {
+    result = planned.skipped(fmt::format(
+        "all devices together would take about {}, over --max-time", format_seconds(*estimate)));
+  } else if (parts && result.verdict == CaseVerdict::pass) {
+    result.answer = planned.definition->merge(*parts);
+  }
+  session.record(result, order);
+}
+
+}  // namespace
+
+void split(const std::vector<DeviceSession*>& sessions, const CaseList& cases) {
+  std::deque<Dealer> dealers;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    dealers.emplace_back(sessions.size(), sessions.front()->options().effort.max_seconds);
+  }
+  at_once(sessions.size(), [&](std::size_t seat) {
+    DeviceSession& session = *sessions[seat];
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      const PlannedCase& planned = *cases[index];
+      if (planned.info().shareable && !session.given_up()) {
+        share_case(session, seat, dealers[index], planned);
+        continue;
+      }
+      dealers[index].leave(seat);
+      const CaseOrder order = session.order_for(planned);
+      session.record(session.run_case(planned, order).result, order);
+    }
+    session.finish();
+  });
+}
+
+}  // namespace twinbench

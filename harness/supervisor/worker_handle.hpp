@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "platform/process.hpp"
+#include "results/model.hpp"
+
+namespace twinbench {
+
+class WorkerLost : public std::runtime_error {
+ public:
+  WorkerLost(CaseVerdict verdict, const std::string& how)
+      : std::runtime_error(how), verdict_(verdict) {}
+  CaseVerdict verdict() const { return verdict_; }  // crashed or hung
+
+ private:
+  CaseVerdict verdict_;
+};
+
+// The run is ending early: the user interrupted it, or another thread met an error.
+class RunStopped : public std::exception {};
+void stop_run();
+bool run_is_stopping();
+
+// A worker process, as its supervisor sees it. It must stay on the thread that made it.
+class WorkerHandle {
+ public:
+  using OnEvent = std::function<void(const std::string& event, const Json& body)>;
+
+  WorkerHandle(const std::map<std::string, std::string>& environment, double timeout_seconds);
+
+  // Waits for the reply. Throws WorkerLost, RunStopped, InputError or EnvironmentError.
+  Json request(const Json& command, const OnEvent& on_event = {});
+  // Lets the worker release its device and exit. Throws WorkerLost.
+  void dismiss();
+
+ private:
+  [[noreturn]] void stop();
+  [[noreturn]] void report_death();
+
+  platform::ChildProcess process_;
+  double timeout_seconds_;
+};
+
+}  // namespace twinbench

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "harness/worker/listener.hpp"
+#include "platform/process.hpp"
+#include "platform/stopwatch.hpp"
+
+namespace twinbench {
+
+// A worker's line to its supervisor. A thread of its own takes the commands and sends signs of
+// life.
+class SupervisorLink final : public Listener {
+ public:
+  SupervisorLink();
+
+  // Nothing when the supervisor has no more.
+  std::optional<Json> next_command();
+  void send(const char* event, const Json& body = {});
+
+  bool stop_requested() const override { return stop_requested_; }
+  void expect_seconds_left(double seconds) override;
+  void estimate_iteration(double seconds) override { send("estimate", seconds); }
+  void so_far(const CaseReport& report) override { send("so-far", report); }
+
+ private:
+  void listen(const std::stop_token& leaving);
+
+  platform::Channel channel_;
+  std::atomic<bool> stop_requested_ = false;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Json> commands_;
+  bool ended_ = false;
+  Stopwatch since_expectation_;
+  std::jthread thread_;
+};
+
+}  // namespace twinbench

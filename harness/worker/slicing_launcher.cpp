@@ -1,0 +1,101 @@
+#include "harness/worker/slicing_launcher.hpp"
+
+#include <fmt/format.h>
+
+#include "platform/quantities.hpp"
+#include "platform/stopwatch.hpp"
+
+namespace twinbench {
+namespace {
+
+constexpr double kMostGrowth = 8;
+constexpr double kFirstSliceSeconds = 0.01;  // what Slicing::first may take on the slowest device
+constexpr double kSecondsBeforeEstimate = 0.3;
+
+}  // namespace
+
+Slicer::Slicer(const Slicing& slicing, double limit_seconds)
+    : target_seconds_(limit_seconds / 2),
+      units_(static_cast<double>(slicing.first) *
+             std::min(1.0, target_seconds_ / kFirstSliceSeconds)) {}
+
+Range Slicer::next(const Slicing& slicing, Range left) const {
+  const auto wanted = static_cast<std::uint64_t>(std::clamp(units_, 1.0, 0x1p63));
+  Range slice = left.first(std::min(wanted, slicing.most));
+  if (slice.end == left.end) return slice;
+  slice.end -= slice.end % slicing.multiple;
+  if (slice.end > slice.begin) return slice;
+  return left.first(slicing.multiple - left.begin % slicing.multiple);
+}
+
+void Slicer::learn(std::uint64_t units, double seconds) {
+  const double fitting =
+      static_cast<double>(units) * std::min(kMostGrowth, target_seconds_ / std::max(seconds, 1e-9));
+  // A short remainder is mostly overhead, and says nothing against longer slices.
+  units_ = seconds > target_seconds_ ? std::max(fitting, units_ / kMostGrowth / kMostGrowth)
+                                     : std::max(units_, fitting);
+}
+
+void SlicingLauncher::launch(const Slicing& slicing, Range range,
+                             const std::function<void(Range)>& enqueue) {
+  Slicer& slicer =
+      slicers_.try_emplace(std::string(slicing.name), slicing, effort_.slice_seconds).first->second;
+  double spent = 0;
+  double best_rate = 0;
+  for (Range left = range; !left.empty();) {
+    checkpoint();
+    const Range slice = slicer.next(slicing, left);
+    const Sample time = launch_slice(slice, enqueue);
+    left.begin = slice.end;
+    if (time.compiled) continue;
+
+    // By the host's clock: events that lie would let slices grow without end.
+    slicer.learn(slice.size(), time.host_seconds);
+    spent += time.host_seconds;
+    best_rate = std::max(best_rate, static_cast<double>(slice.size()) / time.host_seconds);
+    if (watched_share_ && spent > kSecondsBeforeEstimate &&
+        time.host_seconds < spent / 2) {  // one stalled launch is no ground for an estimate
+      judge_estimate(static_cast<double>(range.size()) / best_rate / *watched_share_);
+    }
+  }
+}
+
+Sample SlicingLauncher::launch_slice(Range slice, const std::function<void(Range)>& enqueue) {
+  const Stopwatch host;
+  LaunchTime claimed;
+  try {
+    claimed = device_.timed([&] { enqueue(slice); });
+  } catch (const DeviceError&) {
+    failed_launch_seconds_ = host.seconds();
+    throw;
+  }
+  const Sample time{.device_seconds = claimed.device_seconds,
+                    .host_seconds = host.seconds(),
+                    .launches = 1,
+                    .compiled = claimed.compiled};
+  totals_ += time;
+  if (!time.compiled) {
+    longest_by_events_ =
+        std::max(longest_by_events_, std::min(time.device_seconds, time.host_seconds));
+    longest_by_host_ = std::max(longest_by_host_, time.host_seconds);
+  }
+  return time;
+}
+
+void SlicingLauncher::checkpoint() const {
+  if (listener_.stop_requested()) throw Interrupted();
+}
+
+void SlicingLauncher::judge_estimate(double iteration_seconds) {
+  if (iteration_seconds > effort_.max_seconds) {
+    throw Skip(fmt::format("one iteration would take about {}, over --max-time {}",
+                           format_seconds(iteration_seconds), format_seconds(effort_.max_seconds)));
+  }
+  if (!std::exchange(estimated_, true)) listener_.estimate_iteration(iteration_seconds);
+}
+
+double SlicingLauncher::longest_launch_seconds(bool by_events) const {
+  return by_events ? longest_by_events_ : longest_by_host_;
+}
+
+}  // namespace twinbench

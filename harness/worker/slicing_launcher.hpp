@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "harness/worker/listener.hpp"
+#include "harness/worker/timing.hpp"
+
+namespace twinbench {
+
+// Sizes the slices of one kind of launch: small at first, then about half of the limit, which
+// leaves room for a launch that runs late.
+class Slicer {
+ public:
+  Slicer(const Slicing& slicing, double limit_seconds);
+  Range next(const Slicing& slicing, Range left) const;
+  void learn(std::uint64_t units, double seconds);
+
+ private:
+  double target_seconds_;
+  double units_;
+};
+
+// Launches one slice at a time, so that no more than one is ever in flight.
+class SlicingLauncher final : public Launcher {
+ public:
+  SlicingLauncher(Device& device, Listener& listener, const Effort& effort)
+      : device_(device), listener_(listener), effort_(effort) {}
+
+  void launch(const Slicing& slicing, Range range,
+              const std::function<void(Range)>& enqueue) override;
+  void checkpoint() const override;
+
+  // Of the launches since the last call.
+  Sample take_totals() { return std::exchange(totals_, {}); }
+  // While set, each range is taken for this share of an iteration, and a launch throws Skip once
+  // it is clear that the iteration would be over the time limit.
+  void watch_time_limit(std::optional<double> share) { watched_share_ = share; }
+  // Throws Skip if the estimate is over the limit.
+  void judge_estimate(double iteration_seconds);
+
+  double longest_launch_seconds(bool by_events) const;
+  std::optional<double> failed_launch_seconds() const { return failed_launch_seconds_; }
+
+ private:
+  Sample launch_slice(Range slice, const std::function<void(Range)>& enqueue);
+
+  Device& device_;
+  Listener& listener_;
+  Effort effort_;
+  std::map<std::string, Slicer, std::less<>> slicers_;
+  Sample totals_;
+  double longest_by_events_ = 0;
+  double longest_by_host_ = 0;
+  std::optional<double> watched_share_;
+  bool estimated_ = false;
+  std::optional<double> failed_launch_seconds_;
+};
+
+}  // namespace twinbench

@@ -1,0 +1,97 @@
+#include "harness/worker/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/advice.hpp"
+#include "harness/catalogue.hpp"
+#include "results/statistics.hpp"
+
+namespace twinbench {
+namespace {
+
+constexpr double kShortestRealLaunch = 50e-9;
+constexpr double kClockDisagreement = 1.05;
+constexpr double kUsualOverhead =
+    100e-6;  // what the host's clock sees of a launch and events don't
+constexpr double kMostOverhead = 2e-3;
+
+std::string both_clocks(const Sample& sample) {
+  return fmt::format("the device's events give {:.3g} s for work that the host saw take {:.3g} s",
+                     sample.device_seconds, sample.host_seconds);
+}
+
+bool impossible(const Sample& sample) {
+  return !(sample.device_seconds > kShortestRealLaunch * static_cast<double>(sample.launches) &&
+           sample.device_seconds < sample.host_seconds * kClockDisagreement + 20e-6);
+}
+
+bool far_too_short(const Sample& sample, double overhead) {
+  return sample.device_seconds <
+         0.6 * (sample.host_seconds - overhead * static_cast<double>(sample.launches));
+}
+
+bool is_launch_bound(const std::vector<Sample>& samples, double median_seconds, bool by_events) {
+  double overhead = kUsualOverhead / 2;
+  if (by_events) {
+    for (const Sample& sample : samples) {
+      overhead = std::min(overhead, (sample.host_seconds - sample.device_seconds) /
+                                        static_cast<double>(sample.launches));
+    }
+  }
+  const double launch_seconds = median_seconds / static_cast<double>(samples.back().launches);
+  return launch_seconds < std::max(20e-6, 4 * overhead);
+}
+
+}  // namespace
+
+Sample& Sample::operator+=(const Sample& other) {
+  device_seconds += other.device_seconds;
+  host_seconds += other.host_seconds;
+  wall_seconds += other.wall_seconds;
+  cpu_seconds += other.cpu_seconds;
+  launches += other.launches;
+  compiled = compiled || other.compiled;
+  throttled = throttled || other.throttled;
+  return *this;
+}
+
+bool TimerJudge::believes(const std::vector<Sample>& samples) {
+  if (lie_) return false;
+  if (const auto sample = std::ranges::find_if(samples, impossible); sample != samples.end()) {
+    lie_ = both_clocks(*sample);
+    return false;
+  }
+  // A busy host is late now and then, so only a gap in every sample counts against the events.
+  const auto always_short = [&](double overhead) {
+    return std::ranges::all_of(samples, [=](auto& one) { return far_too_short(one, overhead); });
+  };
+  const bool beyond_lateness = std::ranges::all_of(
+      samples, [](const Sample& one) { return one.host_seconds > 10 * kMostOverhead; });
+  if (samples.size() >= 3 && beyond_lateness && always_short(kMostOverhead)) {
+    lie_ = both_clocks(samples.back());
+  }
+  return !always_short(kUsualOverhead);
+}
+
+void record_times(CaseResult& result, const std::vector<Sample>& samples, bool wall_clock,
+                  TimerJudge& judge) {
+  clear_times(result);
+  const bool lied_before = judge.lie().has_value();
+  const bool by_events = !wall_clock && judge.believes(samples);
+  result.timer = wall_clock ? "wall" : by_events ? "device" : "host";
+  for (const Sample& sample : samples) {
+    if (sample.throttled) result.throttled_samples.push_back(result.seconds.size());
+    result.seconds.push_back(wall_clock  ? sample.wall_seconds
+                             : by_events ? sample.device_seconds
+                                         : sample.host_seconds);
+    result.cpu_seconds.push_back(sample.cpu_seconds);
+  }
+  const double typical = median(result.seconds);
+  result.rate = result.work / typical;
+  result.launch_bound = !wall_clock && is_launch_bound(samples, typical, by_events);
+  if (judge.lie() && !lied_before) result.findings.push_back(advised("timer", *judge.lie()));
+}
+
+}  // namespace twinbench

@@ -1,0 +1,20 @@
+# The first python3 on the path may be a private one without the system's packages.
+function(has_pytest result python)
+  execute_process(COMMAND "${python}" -c "import pytest" RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(PYTEST_PYTHON python3 HINTS /usr/bin VALIDATOR has_pytest)
+if(NOT PYTEST_PYTHON)
+  message(WARNING "pytest was not found, so the tests of the command line are left out")
+  return()
+endif()
+
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  add_test(NAME e2e.${name} COMMAND "${PYTEST_PYTHON}" -B -m pytest -q -rs "${file}")
+  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900
+                                              ENVIRONMENT "TWINBENCH=$<TARGET_FILE:twinbench>")
+endforeach()

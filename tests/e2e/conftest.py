@@ -1,0 +1,123 @@
+"""Runs the built binary as a user would. $TWINBENCH names it."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("TWINBENCH", ROOT / "build" / "twinbench")).resolve()
+TEST_LIBRARIES = BINARY.parent / "tests"
+
+
+def refuse_constant(name):
+    raise ValueError(f"{name} is not JSON")
+
+
+def read_results(folder):
+    """The whole files in a folder, by device id."""
+    files = [json.loads(p.read_text(), parse_constant=refuse_constant) for p in folder.glob("*.json")]
+    return {file["twinbench"]["device"]["id"]: file for file in files}
+
+
+@dataclass
+class Run:
+    code: int
+    stdout: str
+    stderr: str
+    out: Path
+
+    @property
+    def files(self):
+        return read_results(self.out)
+
+    @property
+    def results(self):
+        """The "twinbench" objects, by device id."""
+        return {device: file["twinbench"] for device, file in self.files.items()}
+
+    def cases(self, device):
+        return {case["name"]: case for case in self.results[device]["cases"]}
+
+    def case_on_every_device(self, name):
+        found = [self.cases(device)[name] for device in self.results]
+        assert found, self.stderr
+        return found
+
+
+class Twinbench:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = dict(os.environ)
+        self.runs = 0
+
+    def start(self, *args, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen(
+            [BINARY, *map(str, args)],
+            cwd=self.folder,
+            env=self.env,
+            text=True,
+            errors="replace",
+            **options,
+        )
+
+    def command(self, *args, out=None):
+        with self.start(*args) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        print(stdout, stderr)
+        return Run(process.returncode, stdout, stderr, out)
+
+    def run(self, *args):
+        """`twinbench run ARGS`, into a new folder."""
+        self.runs += 1
+        out = self.folder / f"out{self.runs}"
+        return self.command("run", *args, "--out", out, out=out)
+
+    def devices(self):
+        return json.loads(self.command("devices", "--json").stdout)
+
+    def use_only_pocl(self, devices):
+        """Hides every card, and gives PoCL these devices, such as "pthread basic"."""
+        if not Path("/etc/OpenCL/vendors/pocl.icd").exists():
+            pytest.skip("PoCL is not registered in /etc/OpenCL/vendors")
+        vendors = self.folder / "vendors"
+        vendors.mkdir(exist_ok=True)
+        (vendors / "pocl.icd").write_text(Path("/etc/OpenCL/vendors/pocl.icd").read_text())
+        self.env.pop("OCL_ICD_FILENAMES", None)
+        self.env.update(OCL_ICD_VENDORS=str(vendors), CUDA_VISIBLE_DEVICES="", POCL_DEVICES=devices)
+        return vendors
+
+    def inject(self, fault, device=0, level=None):
+        """Two PoCL devices, of which one has a fault from tests/faults."""
+        self.use_only_pocl("pthread pthread")
+        libraries = subprocess.check_output(["ldd", BINARY], text=True, env=self.env)
+        if any("libOpenCL" in line and "cuda" in line for line in libraries.splitlines()):
+            pytest.skip("the CUDA toolkit's ICD loader has no layers")
+        self.env.update(
+            OPENCL_LAYERS=str(TEST_LIBRARIES / "libtwinbench_fault_layer.so"),
+            TWINBENCH_FAULT=fault,
+            TWINBENCH_FAULT_DEVICE=str(device),
+            TWINBENCH_FAULT_LEVEL="" if level is None else str(level),
+            TWINBENCH_FAULT_LOCK=str(self.folder / "lock"),
+        )
+
+
+@pytest.fixture
+def twinbench(tmp_path):
+    return Twinbench(tmp_path)
+
+
+@pytest.fixture
+def data():
+    """The folder of real inputs, which is not part of the repository."""
+    folder = Path(os.environ.get("TWINBENCH_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip(f"no real inputs in {folder}; set TWINBENCH_DATA")
+    return folder.resolve()
