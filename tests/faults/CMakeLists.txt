@@ -1,0 +1,14 @@
+if(NOT WITH_OPENCL)
+  return()
+endif()
+
+# Loaded by the ICD loader, so they link nothing of the product's.
+function(loadable name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})
+  target_compile_options(${name} PRIVATE -Wall -Wextra $<$<BOOL:${TWINBENCH_WERROR}>:-Werror>)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+endfunction()
+
+loadable(twinbench_fault_layer layer.cpp data_faults.cpp driver_faults.cpp)
+loadable(twinbench_crashing_driver crashing_driver.cpp)

@@ -1,0 +1,146 @@
+// Faults that spoil results and report no error. They know no workload: an output is a buffer that
+// was filled (poisoned) and then changed by a kernel.
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "tests/faults/layer.hpp"
+
+namespace fault_layer {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+
+constexpr std::size_t kMostWatchedBytes = 1 << 20;
+constexpr std::size_t kGuardSize = 4096;
+
+struct Output {
+  std::size_t offset = 0;  // of the watched part
+  std::size_t bytes = 0;
+  std::uint32_t poison = 0;
+  bool untouched = false;  // since the poison
+  int iterations = 0;
+  Words earlier;
+};
+
+std::mutex state_mutex;
+std::map<cl_mem, Output> outputs;
+std::map<cl_kernel, std::map<cl_uint, cl_mem>> kernel_buffers;
+
+cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size,
+                   size_t offset, size_t size, cl_uint waits, const cl_event* wait_list,
+                   cl_event* event) {
+  const std::lock_guard lock(state_mutex);
+  Output& output = outputs[buffer];
+  const bool continues = output.untouched && offset > output.offset;
+  if (!continues) output.offset = offset;
+  output.bytes = std::min(offset + size - output.offset, kMostWatchedBytes);
+  output.poison = 0x01010101U * *static_cast<const std::uint8_t*>(pattern);
+  output.untouched = output.poison != 0;
+  return driver.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size, waits,
+                                    wait_list, event);
+}
+
+cl_int release_buffer(cl_mem buffer) {
+  const std::lock_guard lock(state_mutex);
+  outputs.erase(buffer);
+  return driver.clReleaseMemObject(buffer);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  const std::lock_guard lock(state_mutex);
+  if (index == 0) kernel_buffers.erase(kernel);
+  if (value != nullptr && size == sizeof(void*)) {
+    kernel_buffers[kernel][index] = *static_cast<const cl_mem*>(value);
+  }
+  return driver.clSetKernelArg(kernel, index, size, value);
+}
+
+bool flips_now(const Output& output) {
+  return fault_is("flip-always") || (fault_is("flip-first") && output.iterations == 1) ||
+         (fault_is("flip-once") && output.iterations == 3) ||
+         (fault_is("flip-together") && healthy_device_at_work());
+}
+
+void spoil(Output& output, Words& words) {
+  const auto written = [&](std::uint32_t word) { return word != output.poison; };
+  if (flips_now(output)) *std::ranges::find_if(words, written) ^= 1U << 30;
+  if (fault_is("stale")) {
+    if (output.earlier.size() == words.size()) words = output.earlier;
+    output.earlier = words;
+  }
+  for (std::uint32_t& word : words) {
+    if (written(word) && fault_is("stuck-bit")) word |= 1U << 14;
+    if (written(word) && fault_is("nan")) word = 0x7FF80000;  // as a float, and half a double
+  }
+}
+
+void visit(cl_command_queue queue, cl_mem buffer, Output& output) {
+  Words words(output.bytes / 4);
+  if (words.empty()) return;
+  driver.clEnqueueReadBuffer(queue, buffer, CL_TRUE, output.offset, words.size() * 4, words.data(),
+                             0, nullptr, nullptr);
+  if (std::ranges::all_of(words, [&](std::uint32_t word) { return word == output.poison; })) return;
+  output.untouched = false;
+  ++output.iterations;
+  spoil(output, words);
+  driver.clEnqueueWriteBuffer(queue, buffer, CL_TRUE, output.offset, words.size() * 4, words.data(),
+                              0, nullptr, nullptr);
+  if (fault_is("overrun")) {
+    size_t size = 0;
+    driver.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr);
+    driver.clEnqueueWriteBuffer(queue, buffer, CL_TRUE, size - kGuardSize, 4, words.data(), 0,
+                                nullptr, nullptr);
+  }
+}
+
+cl_int launch_and_spoil(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                        const size_t* offset, const size_t* global, const size_t* local,
+                        cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  std::vector<size_t> extent(global, global + dimensions);
+  if (afflicted() && fault_is("shorten")) extent[0] = extent[0] / local[0] / 2 * local[0];
+  if (afflicted() && (fault_is("drop") || extent[0] == 0)) {
+    return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  }
+  const cl_int status = driver.clEnqueueNDRangeKernel(
+      queue, kernel, dimensions, offset, extent.data(), local, waits, wait_list, event);
+  if (!afflicted() || status != CL_SUCCESS) return status;
+  const std::lock_guard lock(state_mutex);
+  for (const auto& [index, buffer] : kernel_buffers[kernel]) {
+    const auto output = outputs.find(buffer);
+    if (output != outputs.end() && output->second.untouched) visit(queue, buffer, output->second);
+  }
+  return status;
+}
+
+cl_int read_and_spoil(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                      size_t size, void* to, cl_uint waits, const cl_event* wait_list,
+                      cl_event* event) {
+  const cl_int status = driver.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits,
+                                                   wait_list, event);
+  if (!afflicted() || !fault_is("transfer")) return status;
+  const std::lock_guard lock(state_mutex);
+  // Once for each buffer: the first read of what a kernel wrote.
+  const auto output = outputs.find(buffer);
+  if (output != outputs.end() && output->second.iterations == 1 &&
+      offset == output->second.offset) {
+    ++output->second.iterations;
+    *static_cast<std::uint8_t*>(to) ^= 0x10;
+  }
+  return status;
+}
+
+}  // namespace
+
+void add_data_faults(cl_icd_dispatch& layer) {
+  layer.clEnqueueFillBuffer = fill_buffer;
+  layer.clReleaseMemObject = release_buffer;
+  layer.clSetKernelArg = set_argument;
+  layer.clEnqueueNDRangeKernel = launch_and_spoil;
+  layer.clEnqueueReadBuffer = read_and_spoil;
+}
+
+}  // namespace fault_layer

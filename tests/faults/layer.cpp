@@ -1,0 +1,104 @@
+#include "tests/faults/layer.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+namespace fault_layer {
+
+cl_icd_dispatch driver;
+
+namespace {
+
+cl_icd_dispatch own_calls;
+bool opened_faulty_device = false;
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// Healthy workers hold a shared lock on this file for as long as they live.
+int open_work_lock() {
+  return ::open(setting("TWINBENCH_FAULT_LOCK").c_str(), O_CREAT, 0600);
+}
+
+cl_context create_context(const cl_context_properties* properties, cl_uint count,
+                          const cl_device_id* devices,
+                          void (*notify)(const char*, const void*, size_t, void*), void* data,
+                          cl_int* status) {
+  opened_faulty_device = is_faulty(devices[0]);
+  if (!opened_faulty_device) ::flock(open_work_lock(), LOCK_SH);
+  return driver.clCreateContext(properties, count, devices, notify, data, status);
+}
+
+}  // namespace
+
+bool fault_is(std::string_view name) {
+  static const std::string kFault = setting("TWINBENCH_FAULT");
+  return kFault == name;
+}
+
+double level(double usual) {
+  const std::string text = setting("TWINBENCH_FAULT_LEVEL");
+  return text.empty() ? usual : std::stod(text);
+}
+
+bool healthy_device_at_work() {
+  const int lock = open_work_lock();
+  const bool held = ::flock(lock, LOCK_EX | LOCK_NB) != 0;
+  ::close(lock);
+  return held;
+}
+
+bool is_faulty(cl_device_id device) {
+  const std::string wanted = setting("TWINBENCH_FAULT_DEVICE");
+  if (wanted == "all") return true;
+  std::array<cl_platform_id, 16> platforms{};
+  cl_uint platform_count = 0;
+  driver.clGetPlatformIDs(platforms.size(), platforms.data(), &platform_count);
+  int index = 0;
+  for (cl_uint platform = 0; platform < platform_count; ++platform) {
+    std::array<cl_device_id, 64> devices{};
+    cl_uint count = 0;
+    driver.clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, devices.size(), devices.data(),
+                          &count);
+    for (cl_uint at = 0; at < count; ++at, ++index) {
+      if (devices[at] == device) return std::to_string(index) == wanted;
+    }
+  }
+  return false;
+}
+
+bool afflicted() {
+  return opened_faulty_device;
+}
+
+}  // namespace fault_layer
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t size, void* value, size_t* size_returned) {
+  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (value != nullptr && size >= sizeof version) std::memcpy(value, &version, sizeof version);
+  if (size_returned != nullptr) *size_returned = sizeof version;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* entries_returned,
+                   const cl_icd_dispatch** layer_returned) {
+  using namespace fault_layer;
+  *entries_returned = std::min<cl_uint>(entries, sizeof driver / sizeof(void*));
+  std::memcpy(&driver, target, *entries_returned * sizeof(void*));
+  own_calls = driver;
+  own_calls.clCreateContext = create_context;
+  add_data_faults(own_calls);
+  add_driver_faults(own_calls);
+  *layer_returned = &own_calls;
+  return CL_SUCCESS;
+}

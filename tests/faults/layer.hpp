@@ -1,0 +1,30 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_layer.h>
+
+#include <string_view>
+
+// An OpenCL layer that makes one device misbehave, from outside the product:
+//   OPENCL_LAYERS=libtwinbench_fault_layer.so TWINBENCH_FAULT=drop TWINBENCH_FAULT_DEVICE=1
+// docs/faults.md lists the faults.
+namespace fault_layer {
+
+extern cl_icd_dispatch driver;  // the calls as they were before this layer
+
+bool fault_is(std::string_view name);
+// TWINBENCH_FAULT_LEVEL: a count or a number of milliseconds, as the fault needs.
+double level(double usual);
+// Whether a process has a healthy device open.
+bool healthy_device_at_work();
+
+// Each replaces the calls that its faults need, and passes the rest to what `layer` held before.
+void add_data_faults(cl_icd_dispatch& layer);
+void add_driver_faults(cl_icd_dispatch& layer);
+
+// The device, or the one that this process has opened, is the faulty one.
+bool is_faulty(cl_device_id device);
+bool afflicted();
+
+}  // namespace fault_layer
