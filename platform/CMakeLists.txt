@@ -1,6 +1,8 @@
 twinbench_library(platform
   SOURCES
+    file_search.cpp
     files.cpp
+    output.cpp
     parallel.cpp
     process.cpp
     quantities.cpp

@@ -17,5 +17,8 @@ twinbench_library(results
           compare/comparison.cpp compare/devices.cpp compare/judge_answers.cpp
           compare/judge_speeds.cpp compare/load.cpp compare/rows.cpp compare/speed.cpp
           compare/traits.cpp
-  EMBED "${GENERATED_DIR}/references.json"
+          export/charts.cpp export/csv.cpp export/escape.cpp export/formats.cpp export/html.cpp
+          export/html_findings.cpp export/html_speeds.cpp export/html_trends.cpp export/junit.cpp
+          export/markdown.cpp export/prometheus.cpp export/trackers.cpp
+  EMBED export/page.css "${GENERATED_DIR}/references.json"
   USES twinbench_platform)

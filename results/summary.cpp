@@ -6,7 +6,6 @@
 
 #include "results/account/headline.hpp"
 #include "results/account/problems.hpp"
-#include "results/account/reference.hpp"
 #include "results/account/remarks.hpp"
 #include "results/summary_table.hpp"
 #include "results/text.hpp"
@@ -14,7 +13,6 @@
 namespace twinbench {
 namespace {
 
-constexpr std::size_t kMostDeviceColumns = 6;  // more devices are shown by model
 constexpr std::size_t kMostDeviceLines = 20;
 constexpr std::size_t kMostModelColumns = 12;
 constexpr std::size_t kMostProblemsInFull = 8;
@@ -101,18 +99,16 @@ std::string render_summary(const Comparison& comparison, std::size_t width) {
   const auto add_section = [&](const std::string& title, const std::string& body) {
     if (!body.empty()) text += (title.empty() ? "" : title + '\n') + body + '\n';
   };
-  const bool by_model = comparison.devices.size() > kMostDeviceColumns;
+  const bool by_model = is_fleet(comparison);
   std::vector<GridColumn> columns =
       by_model ? columns_by_model(comparison) : columns_by_device(comparison);
   if (comparison.devices.size() <= kMostDeviceLines)
     add_section("", device_lines(comparison, width));
   if (by_model) add_section("", model_lines(comparison, columns, width));
   if (!comparison.rows.empty()) add_section("", render_table(comparison, columns, width));
-  add_section("Soak", bullet_lines(soak_lines(comparison), width));
-  add_section("Is my number normal?",
-              bullet_lines(reference_lines(comparison, built_in_references()), width));
-  add_section("Skipped", bullet_lines(skip_lines(comparison), width));
-  add_section("Notes", bullet_lines(comparison.notes, width));
+  for (const RemarkList& list : remark_lists(comparison)) {
+    add_section(list.title, bullet_lines(list.lines, width));
+  }
   add_section("Findings", problem_lines(problems_of(comparison), width));
 
   const Headline headline = headline_of(comparison);

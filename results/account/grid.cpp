@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/statistics.hpp"
+#include "results/text.hpp"
 
 namespace twinbench {
 namespace {
@@ -52,6 +53,15 @@ std::vector<GridColumn> columns_by_model(const Comparison& comparison) {
     }
   }
   return columns;
+}
+
+std::vector<std::string> GridCell::remarks() const {
+  std::vector<std::string> words;
+  if (share) words.push_back(format_percent(*share) + " of ceiling");
+  if (launch_bound) words.emplace_back("launch-bound");
+  if (fits_in_cache && !launch_bound) words.emplace_back("in cache");
+  if (throttled) words.emplace_back("throttled");
+  return words;
 }
 
 std::optional<double> trusted_rate(const Comparison& comparison, const CaseResult* result) {

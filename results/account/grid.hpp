@@ -15,6 +15,11 @@ struct GridColumn {
   std::optional<std::size_t> cuda_column;  // of the same cards
 };
 
+// Too many devices for a column each.
+inline bool is_fleet(const Comparison& comparison) {
+  return comparison.devices.size() > 6;
+}
+
 std::vector<GridColumn> columns_by_device(const Comparison& comparison);
 // Titled by model, and sorted by how many devices it has.
 std::vector<GridColumn> columns_by_model(const Comparison& comparison);
@@ -29,6 +34,8 @@ struct GridCell {
   bool throttled = false;
   // OpenCL's rate over CUDA's on the same card; over several cards, the median.
   std::optional<double> backend_ratio;
+
+  std::vector<std::string> remarks() const;  // "99% of ceiling", "in cache"
 };
 
 GridCell cell_of(const Comparison& comparison, const CaseRow& row, const GridColumn& column);

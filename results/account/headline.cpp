@@ -81,8 +81,7 @@ Headline headline_of(const Comparison& comparison) {
   }
   for (const Concern& concern : comparison.concerns) {
     if (concern.kind != ConcernKind::missing) continue;
-    labels["missing"].push_back(concern.id.empty() ? concern.host
-                                                   : concern.host + ' ' + concern.id);
+    labels["missing"].push_back(concern.subject());
   }
 
   Headline headline;

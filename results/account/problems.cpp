@@ -51,9 +51,8 @@ void add_line(std::vector<LabelledLine>& lines, const char* label, std::string t
 class ProblemList {
  public:
   void add_concern(const Concern& concern, const Comparison& comparison) {
-    const std::string label = concern.device       ? comparison.devices[*concern.device].label
-                              : concern.id.empty() ? concern.host
-                                                   : concern.host + ' ' + concern.id;
+    const std::string label =
+        concern.device ? comparison.devices[*concern.device].label : concern.subject();
     std::string status = to_string(concern.kind);
     if (concern.kind == ConcernKind::failed && concern.result != nullptr) {
       status = to_string(concern.result->verdict);

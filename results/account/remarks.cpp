@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "platform/quantities.hpp"
+#include "results/account/reference.hpp"
 #include "results/text.hpp"
 
 namespace twinbench {
@@ -32,34 +33,7 @@ std::string soak_line(const CaseResult& result) {
                      format_rate(*std::min_element(rates.begin(), rates.end()), result.unit));
 }
 
-}  // namespace
-
-std::vector<std::string> device_facts(const Comparison& comparison, std::size_t device) {
-  const RunResult& run = comparison.devices[device].latest();
-  std::vector<std::string> facts;
-  if (const auto view = comparison.devices[device].cuda_view) {
-    facts.push_back("same card as " + comparison.devices[*view].record().id);
-  }
-  const auto& watchdog = run.device.watchdog;
-  facts.emplace_back(!watchdog ? "watchdog unknown" : *watchdog ? "has a watchdog" : "no watchdog");
-  if (run.device.memory_bytes > 0) {
-    facts.push_back(fmt::format("{} of {} memory tested", format_percent(run.memory_tested_share),
-                                format_bytes(run.device.memory_bytes)));
-  }
-  if (run.timer == "host")
-    facts.emplace_back("timed by the host, as its own timer is not credible");
-  if (const auto& telemetry = run.telemetry) {
-    if (telemetry->temperature_c)
-      facts.push_back(fmt::format("{:.0f} °C", *telemetry->temperature_c));
-    if (const auto errors = telemetry->ecc_uncorrected.value_or(0); errors > 0) {
-      facts.push_back(count_of(errors, "uncorrected ECC error"));
-    }
-    if (telemetry->other_processes.value_or(0) > 0)
-      facts.emplace_back("shared with other processes");
-  }
-  return facts;
-}
-
+// Reasons that differ only in their figures count as one.
 std::vector<std::string> skip_lines(const Comparison& comparison) {
   struct Skips {
     std::string first_reason;
@@ -102,6 +76,53 @@ std::vector<std::string> soak_lines(const Comparison& comparison) {
     }
   }
   return failed_first;
+}
+
+}  // namespace
+
+std::vector<std::string> device_facts(const Comparison& comparison, std::size_t device) {
+  const RunResult& run = comparison.devices[device].latest();
+  std::vector<std::string> facts;
+  if (const auto view = comparison.devices[device].cuda_view) {
+    facts.push_back("same card as " + comparison.devices[*view].record().id);
+  }
+  const auto& watchdog = run.device.watchdog;
+  facts.emplace_back(!watchdog ? "watchdog unknown" : *watchdog ? "has a watchdog" : "no watchdog");
+  if (run.device.memory_bytes > 0) {
+    facts.push_back(fmt::format("{} of {} memory tested", format_percent(run.memory_tested_share),
+                                format_bytes(run.device.memory_bytes)));
+  }
+  if (run.timer == "host")
+    facts.emplace_back("timed by the host, as its own timer is not credible");
+  if (const auto& telemetry = run.telemetry) {
+    if (telemetry->temperature_c)
+      facts.push_back(fmt::format("{:.0f} °C", *telemetry->temperature_c));
+    if (const auto errors = telemetry->ecc_uncorrected.value_or(0); errors > 0) {
+      facts.push_back(count_of(errors, "uncorrected ECC error"));
+    }
+    if (telemetry->other_processes.value_or(0) > 0)
+      facts.emplace_back("shared with other processes");
+  }
+  return facts;
+}
+
+std::string describe_ceiling(const std::string& key, double value) {
+  const auto name_before = [&](std::string_view unit) {
+    std::string name = key.substr(0, key.size() - unit.size());
+    std::replace(name.begin(), name.end(), '_', ' ');
+    return name + ' ';
+  };
+  if (key.ends_with("_bytes_per_s")) return name_before("_bytes_per_s") + format_rate(value, "B/s");
+  if (key.ends_with("_ops_per_s")) return name_before("_ops_per_s") + format_rate(value, "op/s");
+  if (key.ends_with("_s")) return name_before("_s") + format_figure(value * 1e6) + " µs";
+  return name_before("") + format_figure(value);
+}
+
+std::vector<RemarkList> remark_lists(const Comparison& comparison) {
+  return {{"Soak", soak_lines(comparison)},
+          {"Is my number normal?", reference_lines(comparison, built_in_references())},
+          {"Skipped", skip_lines(comparison)},
+          {"Notes", comparison.notes}};
 }
 
 }  // namespace twinbench

@@ -10,10 +10,15 @@ namespace twinbench {
 // "same card as cuda:0", "no watchdog", "5.1% of 79.2 GiB tested" and the like.
 std::vector<std::string> device_facts(const Comparison& comparison, std::size_t device);
 
-// A line for each reason; reasons that differ only in their figures count as one.
-std::vector<std::string> skip_lines(const Comparison& comparison);
+// An entry of RunResult::ceilings, such as "fill 3,265 GB/s".
+std::string describe_ceiling(const std::string& key, double value);
 
-// A line for each case of a soak: its errors per amount of work, and its speed over time.
-std::vector<std::string> soak_lines(const Comparison& comparison);
+struct RemarkList {
+  std::string title;
+  std::vector<std::string> lines;  // may be empty
+};
+
+// What follows the table: soaks, "is my number normal?", skipped cases and notes.
+std::vector<RemarkList> remark_lists(const Comparison& comparison);
 
 }  // namespace twinbench

@@ -29,6 +29,8 @@ struct Concern {
   std::optional<std::size_t> device;   // an index into Comparison::devices, unless it is missing
   const CaseResult* result = nullptr;  // null where it is about the whole run
   std::string message;
+
+  std::string subject() const { return id.empty() ? host : host + ' ' + id; }
 };
 
 // The judgement of each device's latest run. It points into the runs that it was made from.
@@ -39,7 +41,6 @@ struct Comparison {
   std::vector<std::string> notes;  // what was inconclusive or not compared
   std::vector<std::string> gaps;
   std::map<const CaseResult*, ConcernKind> flagged;  // each case's gravest concern
-  std::map<const CaseResult*, double> twin_ratio;    // speed over its twins', where conclusive
 
   void add_concern(ConcernKind kind, std::size_t device, const CaseResult* result,
                    std::string message);

@@ -108,8 +108,14 @@ std::vector<DeviceRuns> track_devices(const std::vector<RunResult>& runs,
     devices.push_back({.key = key, .runs = std::move(own_runs)});
     hosts.insert(devices.back().record().host);
   }
+  std::map<std::string, int> uses;
   for (DeviceRuns& device : devices) {
     device.label = (hosts.size() > 1 ? device.record().host + ' ' : "") + device.record().id;
+    ++uses[device.label];
+  }
+  // A card and its replacement share a host and an id.
+  for (DeviceRuns& device : devices) {
+    if (uses[device.label] > 1 && device.record().uuid) device.label += ' ' + *device.record().uuid;
   }
   sort_by_card(devices);
   return devices;

@@ -48,9 +48,7 @@ class SpeedJudge {
       const double excess = timings[index].median - others.median;
       const auto outcome =
           judge_speed(timings[index], others, fleet.scatter(), timed.size(), tolerance_);
-      if (!is_conclusive(outcome, twin)) continue;
-      comparison_.twin_ratio[twin.result] = std::exp(-excess);
-      if (outcome != SpeedOutcome::slower) continue;
+      if (!is_conclusive(outcome, twin) || outcome != SpeedOutcome::slower) continue;
       if (!census) census = census_of(timed);
       const std::string who = timed.size() == 2
                                   ? "its twin " + comparison_.devices[timed[1 - index].device].label

@@ -51,4 +51,10 @@ std::vector<RunResult> load_results(const std::vector<std::string>& paths,
   return runs;
 }
 
+bool is_result_file(const std::string& path) {
+  std::error_code error;
+  std::vector<std::string> gaps;
+  return std::filesystem::is_regular_file(path, error) && !load_results({path}, gaps).empty();
+}
+
 }  // namespace twinbench

@@ -12,4 +12,6 @@ namespace twinbench {
 std::vector<RunResult> load_results(const std::vector<std::string>& paths,
                                     std::vector<std::string>& gaps);
 
+bool is_result_file(const std::string& path);
+
 }  // namespace twinbench

@@ -1,0 +1,59 @@
+#include "harness/cli/compare_command.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "platform/output.hpp"
+#include "platform/quantities.hpp"
+#include "results/compare/load.hpp"
+#include "results/json.hpp"
+#include "results/summary.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+
+void ComparisonArguments::add_to(CLI::App& command) {
+  command.add_option("PATH", paths_, "Result files, or folders that are searched for them")
+      ->type_name("")
+      ->required();
+  command.add_option("--baseline", baseline_paths_, "Earlier results of the same devices")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  command
+      .add_option("--tolerance", tolerance_,
+                  "How much longer than its twins or baseline a case may take (default: 10%)")
+      ->type_name("PERCENT");
+  command
+      .add_option("--expect-hosts", expected_hosts_,
+                  "Hosts that must have a result, with commas between")
+      ->type_name("NAMES")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+Comparison ComparisonArguments::load() {
+  CompareOptions options{.tolerance = parse_percent("--tolerance", tolerance_),
+                         .expected_hosts = expected_hosts_};
+  runs_ = load_results(paths_, options.gaps);
+  options.baseline = load_results(baseline_paths_, options.gaps);
+  for (const std::string& gap : options.gaps) fmt::print(stderr, "twinbench: {}\n", printable(gap));
+  return compare_runs(runs_, options);
+}
+
+void add_compare_command(CLI::App& app, int& exit_code) {
+  CLI::App& command =
+      *app.add_subcommand("compare", "Find the failed, differing and slow devices in result files");
+  const auto arguments = std::make_shared<ComparisonArguments>();
+  arguments->add_to(command);
+  const CLI::Option* json = command.add_flag("--json")->description("Print the findings as JSON");
+  command.callback([arguments, json, &exit_code] {
+    const Comparison comparison = arguments->load();
+    platform::write_output(
+        "-", *json ? dump_json(findings_json(comparison)) + '\n' : render_summary(comparison));
+    exit_code = exit_status(comparison);
+  });
+}
+
+}  // namespace twinbench

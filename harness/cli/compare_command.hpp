@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/compare/comparison.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace twinbench {
+
+void add_compare_command(CLI::App& app, int& exit_code);
+
+// The arguments that `compare` and `export` share, and the runs that they name.
+class ComparisonArguments {
+ public:
+  void add_to(CLI::App& command);
+  // Reads the files, naming the unreadable ones on stderr. The result points into this object.
+  Comparison load();
+
+ private:
+  std::vector<std::string> paths_;
+  std::vector<std::string> baseline_paths_;
+  std::vector<std::string> expected_hosts_;
+  std::string tolerance_ = "10%";
+  std::vector<RunResult> runs_;
+};
+
+}  // namespace twinbench

@@ -1,0 +1,11 @@
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace twinbench {
+
+void add_export_command(CLI::App& app, int& exit_code);
+
+}  // namespace twinbench

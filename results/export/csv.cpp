@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "results/account/grid.hpp"
+#include "results/export/escape.hpp"
+#include "results/export/formats.hpp"
+#include "results/json.hpp"
+#include "results/statistics.hpp"
+
+namespace twinbench {
+namespace {
+
+constexpr std::array kCsvColumns = {
+    "host",     "device",        "backend",     "model",  "uuid",           "driver",
+    "run_id",   "started",       "run_verdict", "mode",   "case",           "input",
+    "revision", "verdict",       "rate",        "unit",   "median_seconds", "spread",
+    "samples",  "ceiling_share", "finding",     "message"};
+
+using CsvRecord = std::map<std::string_view, std::string>;
+
+std::string csv_line(CsvRecord record) {
+  std::vector<std::string> fields;
+  fields.reserve(kCsvColumns.size());
+  for (const char* column : kCsvColumns) fields.push_back(escape_csv(record[column]));
+  return fmt::format("{}\n", fmt::join(fields, ","));
+}
+
+CsvRecord run_record(const RunResult& run) {
+  const DeviceRecord& device = run.device;
+  return {{"host", device.host},       {"device", device.id},
+          {"backend", device.backend}, {"model", device.name},
+          {"driver", device.driver},   {"uuid", device.uuid.value_or("")},
+          {"run_id", run.run_id},      {"started", run.started},
+          {"mode", run.mode},          {"run_verdict", to_string(judged_verdict(run))}};
+}
+
+CsvRecord case_record(CsvRecord record, const Comparison& comparison, const CaseResult& result) {
+  record["case"] = result.name;
+  record["input"] = result.input;
+  record["revision"] = std::to_string(result.revision);
+  record["verdict"] = to_string(result.verdict);
+  record["unit"] = result.unit;
+  record["message"] = result.findings.empty() ? result.reason : result.findings[0].message;
+  if (!result.findings.empty()) record["finding"] = result.findings[0].kind;
+  if (const std::string status = comparison.status_of(result); status != record["verdict"]) {
+    record["finding"] = status;
+  }
+  const auto rate = trusted_rate(comparison, &result);
+  if (!rate) return record;
+  record["rate"] = fmt::to_string(*rate);
+  if (result.limit) record["ceiling_share"] = fmt::format("{:.4f}", result.limit->share);
+  if (result.seconds.empty()) return record;
+  record["median_seconds"] = fmt::to_string(median(result.seconds));
+  record["spread"] = fmt::format("{:.6f}", relative_spread(result.seconds));
+  record["samples"] = std::to_string(result.seconds.size());
+  return record;
+}
+
+}  // namespace
+
+std::string render_csv(const Comparison& comparison) {
+  std::string text = fmt::format("{}\n", fmt::join(kCsvColumns, ","));
+  for (const DeviceRuns& device : comparison.devices) {
+    for (const RunResult* run : device.runs) {
+      const CsvRecord record = run_record(*run);
+      if (run->cases.empty()) text += csv_line(record);
+      for (const CaseResult& result : run->cases)
+        text += csv_line(case_record(record, comparison, result));
+    }
+  }
+  for (const Concern& concern : comparison.concerns) {
+    if (concern.kind != ConcernKind::missing) continue;
+    text += csv_line({{"host", concern.host},
+                      {"device", concern.id},
+                      {"run_verdict", "missing"},
+                      {"message", concern.message}});
+  }
+  for (const std::string& gap : comparison.gaps) {
+    text += csv_line({{"run_verdict", "unreadable"}, {"message", gap}});
+  }
+  return text;
+}
+
+}  // namespace twinbench

@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include "results/account/problems.hpp"
+#include "results/export/escape.hpp"
+#include "results/export/formats.hpp"
+#include "results/statistics.hpp"
+
+namespace twinbench {
+namespace {
+
+struct JunitSuite {
+  std::string name;
+  std::string cases;
+  std::size_t tests = 0, failures = 0, skipped = 0;
+
+  void add_case(std::string_view case_name, double seconds, std::string_view outcome) {
+    ++tests;
+    cases +=
+        fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.6f}\">{}</testcase>\n",
+                    escape_xml(name), escape_xml(case_name), seconds, outcome);
+  }
+
+  void add_failure(std::string_view case_name, std::string_view type, std::string_view message,
+                   std::string_view details = "") {
+    ++failures;
+    add_case(case_name, 0,
+             fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", type,
+                         escape_xml(message), details));
+  }
+
+  std::string counts() const {
+    return fmt::format(R"(tests="{}" failures="{}" errors="0" skipped="{}")", tests, failures,
+                       skipped);
+  }
+};
+
+std::string junit_details(const CaseResult& result) {
+  std::string text;
+  for (const Finding& finding : result.findings) {
+    for (const LabelledLine& line : lines_of(finding)) {
+      text += fmt::format("{:<11}{}\n", line.label, escape_xml(line.text));
+    }
+    if (!finding.reproduce.empty()) text += "reproduce  " + escape_xml(finding.reproduce) + '\n';
+  }
+  return text;
+}
+
+JunitSuite device_suite(const Comparison& comparison, const DeviceRuns& device,
+                        const std::map<const CaseResult*, const Concern*>& concerns) {
+  JunitSuite suite{device.record().host + ' ' + device.record().id + ' ' + device.record().name};
+  for (const CaseResult& result : device.latest().cases) {
+    if (const auto concern = concerns.find(&result); concern != concerns.end()) {
+      suite.add_failure(result.name, comparison.status_of(result), concern->second->message,
+                        junit_details(result));
+    } else if (result.verdict == CaseVerdict::skipped) {
+      ++suite.skipped;
+      suite.add_case(result.name, 0,
+                     fmt::format(R"(<skipped message="{}"/>)", escape_xml(result.reason)));
+    } else {
+      suite.add_case(result.name, result.seconds.empty() ? 0 : median(result.seconds), "");
+    }
+  }
+  return suite;
+}
+
+}  // namespace
+
+std::string render_junit(const Comparison& comparison) {
+  std::map<const CaseResult*, const Concern*> by_case;
+  for (const Concern& concern : comparison.concerns) by_case.emplace(concern.result, &concern);
+  std::vector<JunitSuite> suites;
+  suites.reserve(comparison.devices.size() + 1);
+  for (const DeviceRuns& device : comparison.devices) {
+    suites.push_back(device_suite(comparison, device, by_case));
+  }
+  JunitSuite& lacking = suites.emplace_back(JunitSuite{"lacking results"});
+  for (const Concern& concern : comparison.concerns) {
+    if (concern.result != nullptr) continue;
+    (concern.device ? suites[*concern.device] : lacking)
+        .add_failure(concern.device ? "run" : concern.subject(), to_string(concern.kind),
+                     concern.message);
+  }
+  for (const std::string& gap : comparison.gaps) lacking.add_failure(gap, "unreadable", gap);
+  if (lacking.tests == 0) suites.pop_back();
+
+  JunitSuite all;
+  for (const JunitSuite& suite : suites) {
+    all.tests += suite.tests;
+    all.failures += suite.failures;
+    all.skipped += suite.skipped;
+    all.cases += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n",
+                             escape_xml(suite.name), suite.counts(), suite.cases);
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"twinbench\" "
+      "{}>\n{}</testsuites>\n",
+      all.counts(), all.cases);
+}
+
+}  // namespace twinbench

@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "results/account/grid.hpp"
+#include "results/compare/speed.hpp"
+#include "results/export/escape.hpp"
+#include "results/export/formats.hpp"
+#include "results/json.hpp"
+#include "results/statistics.hpp"
+
+namespace twinbench {
+namespace {
+
+// Samples gathered by metric. One repeated series would make the collector drop the file.
+class Exposition {
+ public:
+  void add(const std::string& metric, const char* help, const std::string& labels,
+           std::optional<double> value) {
+    if (!value || !std::isfinite(*value)) return;
+    Family& family = families_["twinbench_" + metric];
+    family.help = help;
+    family.samples.emplace(labels, *value);
+  }
+
+  std::string text() const {
+    std::string text;
+    for (const auto& [metric, family] : families_) {
+      text += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", metric, family.help);
+      for (const auto& [labels, value] : family.samples) {
+        text += fmt::format("{}{} {}\n", metric, labels.empty() ? "" : '{' + labels + '}', value);
+      }
+    }
+    return text;
+  }
+
+ private:
+  struct Family {
+    const char* help = "";
+    std::map<std::string, double> samples;
+  };
+  std::map<std::string, Family> families_;
+};
+
+using LabelPairs = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+std::string with_labels(std::string labels, LabelPairs more) {
+  for (const auto& [name, value] : more) {
+    labels += fmt::format("{}{}=\"{}\"", labels.empty() ? "" : ",", name, escape_label(value));
+  }
+  return labels;
+}
+
+void add_telemetry_metrics(Exposition& out, const std::string& labels, const Telemetry& sensors) {
+  const auto hertz = [](std::optional<double> mhz) { return mhz ? *mhz * 1e6 : mhz; };
+  out.add("temperature_celsius", "The card's temperature.", labels, sensors.temperature_c);
+  out.add("power_watts", "The card's power draw.", labels, sensors.power_w);
+  out.add("power_limit_watts", "The card's power limit.", labels, sensors.power_limit_w);
+  out.add("core_clock_hertz", "The card's core clock.", labels, hertz(sensors.sm_clock_mhz));
+  out.add("memory_clock_hertz", "The card's memory clock.", labels,
+          hertz(sensors.memory_clock_mhz));
+  out.add("throttled", "1 if the card was held back.", labels,
+          sensors.throttle_reasons.empty() ? 0 : 1);
+  out.add("ecc_corrected_errors", "As the card counts them.", labels, sensors.ecc_corrected);
+  out.add("ecc_uncorrected_errors", "As the card counts them.", labels, sensors.ecc_uncorrected);
+  out.add("pcie_generation", "Of the card's link.", labels, sensors.pcie_generation);
+  out.add("pcie_lanes", "Of the card's link.", labels, sensors.pcie_width);
+  out.add("other_processes", "That were using the card.", labels, sensors.other_processes);
+}
+
+void add_run_metrics(Exposition& out, const std::string& labels, const RunResult& run) {
+  out.add("device_info", "Always 1.",
+          with_labels(labels, {{"driver", run.device.driver}, {"version", run.version}}), 1);
+  for (const auto verdict :
+       {RunVerdict::pass, RunVerdict::fail, RunVerdict::untested, RunVerdict::incomplete}) {
+    out.add("run_verdict", "1 for the verdict of the device's latest run, else 0.",
+            with_labels(labels, {{"verdict", to_string(verdict)}}),
+            judged_verdict(run) == verdict ? 1 : 0);
+  }
+  out.add("run_timestamp_seconds", "When the device's latest run started.", labels,
+          start_time(run));
+  out.add("memory_tested_ratio", "The share of device memory tested.", labels,
+          run.memory_tested_share);
+  if (run.telemetry) add_telemetry_metrics(out, labels, *run.telemetry);
+}
+
+void add_speed_metrics(Exposition& out, const std::string& labels, const CaseResult& result) {
+  static const std::map<std::string, std::string> kCounted = {
+      {"B/s", "bytes"}, {"orders/s", "orders"}, {"combinations/s", "combinations"}};
+  const auto counted = kCounted.find(result.unit);
+  out.add(fmt::format("case_{}_per_second", counted == kCounted.end() ? "items" : counted->second),
+          "The rate of a case that passed.", labels, result.rate);
+  if (result.limit) {
+    out.add("case_ceiling_ratio", "The rate over the device's own ceiling.", labels,
+            result.limit->share);
+  }
+  if (result.seconds.empty()) return;
+  out.add("case_duration_seconds", "The median time of a case that passed.", labels,
+          median(result.seconds));
+  out.add("case_spread_ratio", "The samples' deviation over their median.", labels,
+          relative_spread(result.seconds));
+  const auto timing = timing_of(result);
+  out.add("case_comparable", "0 if the case has too few samples or shows only launch latency.",
+          labels, timing && !timing->launch_bound ? 1 : 0);
+}
+
+}  // namespace
+
+std::string render_prometheus(const Comparison& comparison) {
+  Exposition out;
+  for (const DeviceRuns& device : comparison.devices) {
+    const RunResult& run = device.latest();
+    const std::string labels = with_labels("", {{"host", run.device.host},
+                                                {"device", run.device.id},
+                                                {"backend", run.device.backend},
+                                                {"model", run.device.name},
+                                                {"uuid", run.device.uuid.value_or("")}});
+    add_run_metrics(out, labels, run);
+    for (const CaseResult& result : run.cases) {
+      out.add("case_verdict", "1, with the case's verdict as a label.",
+              with_labels(labels, {{"case", result.name}, {"verdict", to_string(result.verdict)}}),
+              1);
+      if (!trusted_rate(comparison, &result)) continue;
+      add_speed_metrics(out,
+                        with_labels(labels, {{"case", result.name},
+                                             {"input", result.input},
+                                             {"revision", std::to_string(result.revision)},
+                                             {"mode", conditions_of(run, result).mode}}),
+                        result);
+    }
+  }
+  for (const Concern& concern : comparison.concerns) {
+    out.add("finding", "1 for each finding of `twinbench compare`.",
+            with_labels("", {{"host", concern.host},
+                             {"device", concern.id},
+                             {"kind", to_string(concern.kind)},
+                             {"case", concern.result == nullptr ? "" : concern.result->name}}),
+            1);
+  }
+  // Absent at 0: having no labels, it would clash between two files of one collector.
+  if (!comparison.gaps.empty()) {
+    out.add("unreadable_files", "Result files that could not be read.", "", comparison.gaps.size());
+  }
+  return out.text();
+}
+
+}  // namespace twinbench

@@ -1,0 +1,74 @@
+// The formats of services that track speed from commit to commit: Bencher and
+// github-action-benchmark.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "platform/errors.hpp"
+#include "results/account/grid.hpp"
+#include "results/export/formats.hpp"
+#include "results/json.hpp"
+#include "results/statistics.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+struct TrackedSpeed {
+  std::string name;
+  const DeviceRecord* device;
+  const CaseResult* result;
+  double rate;
+};
+
+std::vector<TrackedSpeed> tracked_speeds(const Comparison& comparison) {
+  std::vector<TrackedSpeed> speeds;
+  for (const DeviceRuns& device : comparison.devices) {
+    for (const CaseResult& result : device.latest().cases) {
+      const auto rate = trusted_rate(comparison, &result);
+      if (!rate) continue;
+      // Another mode is another series, since its speeds do not compare.
+      const std::string mode = conditions_of(device.latest(), result).mode;
+      speeds.push_back({device.label + ' ' + result.name + (mode == "alone" ? "" : ' ' + mode),
+                        &device.record(), &result, *rate});
+    }
+  }
+  return speeds;
+}
+
+}  // namespace
+
+std::string render_bmf(const Comparison& comparison) {
+  Json benchmarks = Json::object();
+  for (const TrackedSpeed& speed : tracked_speeds(comparison)) {
+    Json& measure = benchmarks[speed.name]["throughput"];
+    measure["value"] = speed.rate;
+    const std::vector<double>& seconds = speed.result->seconds;
+    const auto [shortest, longest] = std::minmax_element(seconds.begin(), seconds.end());
+    if (seconds.empty() || *shortest <= 0) continue;
+    measure["lower_value"] = speed.rate * (median(seconds) / *longest);
+    measure["upper_value"] = speed.rate * (median(seconds) / *shortest);
+  }
+  return dump_json(benchmarks) + '\n';
+}
+
+std::string render_github(const Comparison& comparison) {
+  Json entries = Json::array();
+  for (const TrackedSpeed& speed : tracked_speeds(comparison)) {
+    Json& entry = entries.emplace_back();
+    entry["name"] = speed.name;
+    entry["unit"] = speed.result->unit;
+    entry["value"] = speed.rate;
+    entry["extra"] = fmt::format("{}, driver {}, revision {}", speed.device->name,
+                                 speed.device->driver, speed.result->revision);
+    if (speed.result->seconds.size() < 2) continue;
+    entry["range"] = fmt::format("± {:.4g}", speed.rate * relative_spread(speed.result->seconds));
+  }
+  if (entries.empty()) {
+    throw InputError("no case passed, and github-action-benchmark takes no empty list of speeds");
+  }
+  return dump_json(entries) + '\n';
+}
+
+}  // namespace twinbench
