@@ -4,7 +4,12 @@ project(twinbench VERSION 0.1.0 LANGUAGES CXX
 
 option(TWINBENCH_CUDA "Build the CUDA backend where the toolkit is found" ON)
 option(TWINBENCH_OPENCL "Build the OpenCL backend" ON)
-option(TWINBENCH_TESTS "Build the tests" ON)
+find_package(GTest QUIET)
+set(gmock_found OFF)
+if(TARGET GTest::gmock)
+  set(gmock_found ON)
+endif()
+option(TWINBENCH_TESTS "Build the tests" ${gmock_found})
 option(TWINBENCH_WERROR "Treat warnings as errors" OFF)
 option(TWINBENCH_SANITIZE "Build host code with ASan and UBSan" OFF)
 option(TWINBENCH_FUZZ "Build the libFuzzer targets (needs clang)" OFF)

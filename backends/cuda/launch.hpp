@@ -53,7 +53,7 @@ class Kernel {
   }
 
   void launch(const Grid& grid, Parameters... arguments) const {
-    void* addresses[] = {&arguments..., nullptr};
+    void* addresses[] = {static_cast<void*>(&arguments)..., nullptr};
     TWINBENCH_CUDA_CHECK(cudaLaunchKernel(function_, grid.groups, grid.group_size, addresses,
                                           grid.shared_bytes, stream_));
   }

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Set-up shared by the scripts. It all goes to standard error, which leaves standard output to results.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+BUILD_PACKAGES=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
+  nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd)
+# shellcheck disable=SC2034 # for the scripts that test
+TEST_PACKAGES=(libgtest-dev libgmock-dev python3-pytest python3-jsonschema oclgrind mesa-opencl-icd)
+
+say() { printf '%s\n' "$*" >&2; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    say "This needs root, and there is no sudo. As root, run: $*"
+    return 1
+  fi
+}
+
+# A tool that came from elsewhere, such as CMake from pip, will do.
+is_installed() {
+  case $1 in
+    cmake | g++) command -v "$1" >/dev/null && return ;;
+    ninja-build) command -v ninja >/dev/null && return ;;
+  esac
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# A failure is not final: the build says whether what is missing was needed.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt-get here. If the build fails, install the equivalents of: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do is_installed "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+  say "Installing: ${missing[*]}"
+  as_root apt-get update -qq >&2 || true
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    "${missing[@]}" >&2 || say "Could not install them; going on without."
+}
+
+# build TARGET [CMAKE OPTIONS]: builds into build/.
+build() {
+  local target=$1
+  shift
+  if [[ -z ${CUDACXX:-} && -x /usr/local/cuda/bin/nvcc ]]; then PATH=$PATH:/usr/local/cuda/bin; fi
+  cmake -S "$ROOT" --preset default --log-level=NOTICE "$@" >&2
+  cmake --build "$ROOT/build" --target "$target" --parallel "$(nproc)" >&2
+}
