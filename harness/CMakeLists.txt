@@ -35,8 +35,11 @@ twinbench_library(supervisor
 add_executable(twinbench)
 twinbench_configure(twinbench
   SOURCES
+    cli/compare_command.cpp
     cli/devices_command.cpp
+    cli/export_command.cpp
     cli/main.cpp
+    cli/report_page.cpp
     cli/run_command.cpp
   USES twinbench_supervisor twinbench_worker CLI11::CLI11)
 set_target_properties(twinbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

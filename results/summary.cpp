@@ -33,7 +33,8 @@ std::string device_lines(const Comparison& comparison, std::size_t width) {
     const std::string lead = fmt::format(
         "{}  {}  ", padded(printable(device.label), std::min<std::size_t>(label_width, 32)),
         padded(statuses[index], status_width));
-    const auto facts = fmt::format("{}: {}", device.record().name,
+    // The second view of a card need not repeat its name.
+    const auto facts = fmt::format("{}{}", device.cuda_view ? "" : device.record().name + ": ",
                                    fmt::join(device_facts(comparison, index), ", "));
     text += wrap(lead, printable(facts), width);
   }

@@ -13,7 +13,7 @@ inline constexpr std::size_t kSummaryWidth = 100;
 // control character but the newline.
 std::string render_summary(const Comparison& comparison, std::size_t width = kSummaryWidth);
 
-// The same for `run`. Each of `gaps`, such as a card that was expected, keeps it from saying PASS.
+// The same from the runs. Each of `gaps`, such as a failing driver, keeps it from saying PASS.
 std::string render_summary(const std::vector<RunResult>& runs,
                            const std::vector<std::string>& gaps = {},
                            std::size_t width = kSummaryWidth);

@@ -3,6 +3,8 @@
 
 #include "build_config.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/compare_command.hpp"
+#include "harness/cli/export_command.hpp"
 #include "harness/supervisor/options.hpp"
 #include "harness/supervisor/worker_handle.hpp"
 #include "harness/worker/worker.hpp"
@@ -26,6 +28,8 @@ int dispatch(const std::vector<std::string>& command) {
   int exit_code = kExitPass;
   add_devices_command(app, exit_code);
   add_run_command(app, exit_code, command);
+  add_compare_command(app, exit_code);
+  add_export_command(app, exit_code);
   try {
     app.parse(std::vector<std::string>(command.rbegin(), command.rend() - 1));
   } catch (const CLI::Success& request) {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/report_page.hpp"
 #include "harness/supervisor/inventory.hpp"
 #include "harness/supervisor/run.hpp"
 #include "platform/errors.hpp"
@@ -101,12 +102,20 @@ int run(RunOptions options) {
     effort.most_repetitions = kQuickRepetitions;
     effort.budget_seconds = kQuickBudgetSeconds;
   }
+  const std::string host = options.host;
   const RunOutcome outcome = supervise_run(std::move(options));
   for (const std::string& line : outcome.answers) std::cout << printable(line) << '\n';
   if (!outcome.answers.empty()) std::cout << '\n';
-  std::cout << render_summary(outcome.results, outcome.gaps) << std::flush;
-  // report.html is written here.
-  std::cerr << "Results are in " << printable(outcome.folder.string()) << '\n';
+  const Comparison comparison = compare_runs(outcome.results, {.gaps = outcome.gaps});
+  std::cout << render_summary(comparison) << std::flush;
+  try {
+    const auto page = write_report_page(outcome.folder, host, comparison);
+    std::cerr << "Results are in " << printable(outcome.folder.string()) << "; open "
+              << printable(page.filename().string()) << " there\n";
+  } catch (const EnvironmentError& error) {
+    std::cerr << "twinbench: " << printable(error.what()) << '\n';
+    if (outcome.exit_code == kExitPass) return kExitUntested;
+  }
   return outcome.exit_code;
 }
 

@@ -18,14 +18,21 @@ struct Standing {
 };
 
 // Gravest first.
-constexpr std::array<Standing, 7> kStandings = {
-    {{"fail", "FAIL", "failed"},
+constexpr std::array<Standing, 8> kStandings = {
+    {{"wrong", "FAIL", "failed with wrong answers"},
+     {"fail", "FAIL", "failed"},
      {"differs", "FAIL", "gave a different answer to the same input"},
      {"incomplete", "INCOMPLETE", "did not finish"},
      {"untested", "INCOMPLETE", "went untested"},
      {"missing", "INCOMPLETE", "never reported"},
      {"regressed", "SLOW", "gave right answers, but slower than in the baseline"},
      {"slow", "SLOW", "gave right answers, but slower than others of the same model"}}};
+
+bool gave_wrong_answers(const RunResult& run) {
+  return std::any_of(run.cases.begin(), run.cases.end(), [](const CaseResult& result) {
+    return result.verdict == CaseVerdict::wrong || result.verdict == CaseVerdict::unstable;
+  });
+}
 
 std::string caveat_of(const Comparison& comparison) {
   double least_tested = 1;
@@ -77,7 +84,8 @@ Headline headline_of(const Comparison& comparison) {
   std::map<std::string, std::vector<std::string>> labels;
   const std::vector<std::string> statuses = device_statuses(comparison);
   for (std::size_t device = 0; device < statuses.size(); ++device) {
-    labels[statuses[device]].push_back(comparison.devices[device].label);
+    const DeviceRuns& runs = comparison.devices[device];
+    labels[gave_wrong_answers(runs.latest()) ? "wrong" : statuses[device]].push_back(runs.label);
   }
   for (const Concern& concern : comparison.concerns) {
     if (concern.kind != ConcernKind::missing) continue;

@@ -112,9 +112,12 @@ std::string describe_ceiling(const std::string& key, double value) {
     std::replace(name.begin(), name.end(), '_', ' ');
     return name + ' ';
   };
-  if (key.ends_with("_bytes_per_s")) return name_before("_bytes_per_s") + format_rate(value, "B/s");
-  if (key.ends_with("_ops_per_s")) return name_before("_ops_per_s") + format_rate(value, "op/s");
-  if (key.ends_with("_s")) return name_before("_s") + format_figure(value * 1e6) + " µs";
+  if (key.ends_with("_bytes_per_second"))
+    return name_before("_bytes_per_second") + format_rate(value, "B/s");
+  if (key.ends_with("_ops_per_second"))
+    return name_before("_ops_per_second") + format_rate(value, "op/s");
+  if (key.ends_with("_seconds"))
+    return name_before("_seconds") + format_figure(value * 1e6) + " µs";
   return name_before("") + format_figure(value);
 }
 

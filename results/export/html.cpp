@@ -37,7 +37,7 @@ Tone tone_of(std::string_view status) {
   const auto is = [&](auto... words) { return (status.ends_with(words) || ...); };
   if (is("pass", "PASS")) return {"good", "✓"};
   if (is("skipped", "note")) return {"plain", "–"};
-  if (is("slow", "regressed", "SLOW")) return {"warn", "▼"};
+  if (is("slow", "regressed", "SLOW")) return {"warn", "↓"};
   if (is("incomplete", "untested", "missing", "INCOMPLETE")) return {"warn", "?"};
   return {"bad", "✕"};
 }
@@ -141,9 +141,9 @@ std::string html_section(std::string_view title, std::string_view lead, const st
 std::string render_html(const Comparison& comparison) {
   const Headline headline = headline_of(comparison);
   std::string body = verdict_banner(headline) + html_list("Lacking results", comparison.gaps) +
-                     html_findings(comparison) + html_speeds(comparison) +
-                     html_distributions(comparison) + html_soaks(comparison) +
-                     html_history(comparison) + html_devices(comparison);
+                     html_findings(comparison) + html_distributions(comparison) +
+                     html_speeds(comparison) + html_soaks(comparison) + html_history(comparison) +
+                     html_devices(comparison);
   for (const RemarkList& list : remark_lists(comparison)) body += html_list(list.title, list.lines);
   return fmt::format(kPage, fmt::arg("title", headline.word), fmt::arg("style", embedded::page_css),
                      fmt::arg("scope", escape_xml(page_scope(comparison))), fmt::arg("body", body),

@@ -66,7 +66,7 @@ std::string speed_table(const Comparison& comparison, const std::vector<GridColu
 
 struct Spread {
   const CaseRow* row;
-  double median;
+  GridCell all;
   std::vector<double> shares;  // of the median
   std::vector<std::pair<double, std::string>> outliers;
 };
@@ -74,11 +74,12 @@ struct Spread {
 std::vector<Spread> spreads_of(const Comparison& comparison, const GridColumn& model) {
   std::vector<Spread> spreads;
   for (const CaseRow& row : comparison.rows) {
-    Spread spread{&row, cell_of(comparison, row, model).rate.value_or(0)};
+    Spread spread{&row, cell_of(comparison, row, model)};
+    const double median = spread.all.rate.value_or(0);
     for (const std::size_t device : model.devices) {
       const auto rate = trusted_rate(comparison, row.of(device));
-      if (!rate || spread.median <= 0) continue;
-      const double share = spread.shares.emplace_back(*rate / spread.median);
+      if (!rate || median <= 0) continue;
+      const double share = spread.shares.emplace_back(*rate / median);
       if (comparison.status_of(*row.of(device)) != "pass") {
         spread.outliers.emplace_back(share, comparison.devices[device].label);
       }
@@ -99,10 +100,11 @@ std::string spread_figure(const Spread& spread) {
     names.push_back(fmt::format("{} ({})", label, format_percent(share)));
   }
   return fmt::format(
-      R"(<figure class="card"><figcaption>{}<small>median {}</small></figcaption>{})"
+      R"(<figure class="card"><figcaption>{}<small>median {}{}</small></figcaption>{})"
       R"(<div class="axis"><span>≤60%</span><span>80%</span><span>100%</span><span>≥120%</span></div>)"
       R"(<p class="outliers">{}</p></figure>)",
-      escape_xml(spread.row->title()), escape_xml(format_rate(spread.median, spread.row->unit)),
+      escape_xml(spread.row->title()), escape_xml(format_rate(*spread.all.rate, spread.row->unit)),
+      spread.all.launch_bound ? " · launch-bound" : "",
       distribution_chart(spread.shares, places, kLow, kHigh),
       names.empty() ? "" : "▼ " + escape_xml(list_of(names, 4)));
 }

@@ -17,8 +17,14 @@ using Trend = std::vector<std::optional<double>>;
 
 std::string trend_figure(const CaseResult& result, const Trend& rates, std::string_view from,
                          std::string_view to) {
-  const std::string last = rates.back() ? format_rate(*rates.back(), result.unit) : "failed";
-  const std::string first = rates.front() ? format_rate(*rates.front(), result.unit) : "failed";
+  const RateScale scale =
+      rate_scale(std::max(rates.front(), rates.back()).value_or(0), result.unit);
+  const auto figure = [&](const std::optional<double>& rate, bool with_unit) {
+    return rate ? format_figure(*rate / scale.divisor) + (with_unit ? ' ' + scale.unit : "")
+                : "failed";
+  };
+  const std::string first = figure(rates.front(), !rates.back());
+  const std::string last = figure(rates.back(), true);
   return fmt::format(R"(<figure class="card"><figcaption>{}<small>{} → {}</small></figcaption>{})"
                      R"(<div class="axis"><span>{}</span><span>{}</span></div></figure>)",
                      escape_xml(result.name), escape_xml(first), escape_xml(last),

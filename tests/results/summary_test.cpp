@@ -53,7 +53,7 @@ TEST(Summary, TellsOneFaultOverManyCasesOnce) {
   EXPECT_LT(lines_within_100_columns(text), 32);
   for (const char* part :
        {"cuda:0: wrong (bit-flip) in case0", "expected 0x10, got 0x14", "bit 2 (2 times)",
-        "Run a soak.", "twinbench run fill", "FAIL: cuda:0 failed."}) {
+        "Run a soak.", "twinbench run fill", "FAIL: cuda:0 failed with wrong answers."}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   EXPECT_THAT(text, Not(HasSubstr("Not tested")));
