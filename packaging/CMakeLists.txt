@@ -1,0 +1,33 @@
+include(GNUInstallDirs)
+
+install(TARGETS twinbench)
+install(FILES twinbench.bash RENAME twinbench
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(DIRECTORY ../contrib/ DESTINATION "${CMAKE_INSTALL_DATADIR}/twinbench"
+        USE_SOURCE_PERMISSIONS)
+install(FILES ../results/schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/twinbench")
+install(FILES ../LICENSE RENAME copyright TYPE DOC)
+install(DIRECTORY ../docs/ TYPE DOC)
+
+set(manual "${CMAKE_CURRENT_BINARY_DIR}/twinbench.1")
+install(CODE "set(PROGRAM \"$<TARGET_FILE:twinbench>\")
+              set(VERSION ${PROJECT_VERSION})
+              set(OUTPUT \"${manual}\")")
+install(SCRIPT Manual.cmake)
+install(FILES "${manual}.gz" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "twinbench" CACHE STRING "The maintainer that the .deb names")
+set(CPACK_PACKAGE_DESCRIPTION "Times every CUDA and OpenCL device on four workloads, checks each answer,
+and tells which device is wrong or slower than its twins.")
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(WITH_OPENCL)
+  # Said outright, since dpkg-shlibdeps knows no package for the CUDA toolkit's copy of the loader.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+endif()
+include(CPack)
