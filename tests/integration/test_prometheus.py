@@ -1,0 +1,101 @@
+import json
+import socket
+import urllib.parse
+import urllib.request
+
+import made_up
+import pytest
+from tools import BINARY, ROOT, call, wait_for
+
+RULES = ROOT / "contrib" / "prometheus" / "twinbench-alerts.yml"
+DASHBOARD = json.loads((ROOT / "contrib" / "grafana" / "twinbench.json").read_text())
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"127.0.0.1:{listener.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def textfiles(tmp_path_factory, faulty_run):
+    """A file from a real run, and one for each imagined card, since a CPU has no sensors."""
+    folder = tmp_path_factory.mktemp("textfiles")
+    cards = [made_up.run("quick"), made_up.run("slow", 1.2), made_up.hostile_run()]
+    cards[0]["telemetry"] = {"temperature_c": 61, "power_w": 340.5, "sm_clock_mhz": 1980}
+    sources = [made_up.write(tmp_path_factory.mktemp("card"), card) for card in cards]
+    for index, source in enumerate([faulty_run.out, *sources]):
+        call(BINARY, "export", source, "--format", "prometheus", "--out", folder / f"{index}.prom")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def query(tmp_path_factory, textfiles, start_server):
+    folder = tmp_path_factory.mktemp("prometheus")
+    exporter, server = free_address(), free_address()
+    config = {
+        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+        "rule_files": [str(RULES)],
+        "scrape_configs": [{"job_name": "node", "static_configs": [{"targets": [exporter]}]}],
+    }
+    (folder / "config.yml").write_text(json.dumps(config))
+    start_server(
+        "prometheus-node-exporter",
+        f"--web.listen-address={exporter}",
+        "--collector.disable-defaults",
+        "--collector.textfile",
+        f"--collector.textfile.directory={textfiles}",
+    )
+    start_server(
+        "prometheus",
+        f"--web.listen-address={server}",
+        f"--config.file={folder}/config.yml",
+        f"--storage.tsdb.path={folder}/data",
+    )
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def query(expression):
+        url = f"http://{server}/api/v1/query?" + urllib.parse.urlencode({"query": expression})
+        try:
+            with direct.open(url, timeout=10) as reply:
+                return json.load(reply)["data"]["result"]
+        except OSError:
+            return []
+
+    wait_for("the first scrape", lambda: query("twinbench_device_info"))
+    return query
+
+
+def test_promtool_accepts_the_metrics_and_the_rules(textfiles):
+    for file in textfiles.iterdir():
+        call("promtool", "check", "metrics", input=file.read_text())
+    call("promtool", "check", "rules", RULES)
+
+
+def test_the_collector_takes_every_file_and_name(query):
+    assert query("node_textfile_scrape_error == 0")
+    hosts = {series["metric"]["host"] for series in query("twinbench_device_info")}
+    assert hosts == {"bench", "quick", "slow", made_up.HOSTILE}
+
+
+def test_every_query_of_the_dashboard_returns_data(query):
+    variables = [v for v in DASHBOARD["templating"]["list"] if v["type"] == "query"]
+    for variable in variables:
+        metric, label = variable["query"].removeprefix("label_values(")[:-1].split(", ")
+        assert query(f'{metric}{{{label}!=""}}')
+    for target in (target for panel in DASHBOARD["panels"] for target in panel["targets"]):
+        expression = target["expr"]
+        for variable in variables:
+            expression = expression.replace("$" + variable["name"], variable["allValue"])
+        assert query(expression), expression
+
+
+def test_alerts_fire_for_the_right_devices(query):
+    def firing(name, among=".*"):
+        alerts = f'ALERTS{{alertname="{name}", alertstate="firing", host=~"(?s){among}"}}'
+        found = wait_for(name, lambda: query(alerts))
+        return {(alert["metric"]["host"], alert["metric"]["device"]) for alert in found}
+
+    assert firing("TwinbenchWrongAnswer") == {("bench", "opencl:0"), (made_up.HOSTILE, "cuda:0")}
+    assert firing("TwinbenchSlowerThanTwins", among="quick|slow") == {("slow", "cuda:0")}
+    stale = {host for host, _ in firing("TwinbenchStaleResults")}
+    assert stale == {"quick", "slow", made_up.HOSTILE}
