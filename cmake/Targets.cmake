@@ -8,8 +8,9 @@ target_include_directories(twinbench_options INTERFACE "${PROJECT_SOURCE_DIR}" "
 target_link_libraries(twinbench_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json
                                                   Boost::headers Threads::Threads)
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  list(APPEND warnings -Wno-restrict) # false reports inside std::string: GCC bug 105329
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # They give false reports inside std::string and std::optional.
+  list(APPEND warnings -Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(TWINBENCH_WERROR)
   list(APPEND warnings -Werror)
@@ -87,6 +88,8 @@ function(twinbench_tests name)
   add_executable(${name}_tests)
   twinbench_configure(${name}_tests ${ARGN})
   target_link_libraries(${name}_tests PRIVATE GTest::gmock GTest::gtest_main)
+  # Tests take longer to optimise than to run.
+  target_compile_options(${name}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                  "${PROJECT_BINARY_DIR}/tests")
   # Listed when the tests run, since the list depends on the devices present.
