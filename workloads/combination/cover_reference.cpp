@@ -5,7 +5,6 @@
 #include "platform/parallel.hpp"
 
 namespace twinbench::combination {
-namespace {
 
 constexpr std::uint64_t kBlocks = 1024;
 
@@ -33,8 +32,6 @@ struct Partition {
     classes = held.size();
   }
 };
-
-}  // namespace
 
 void Coverage::add(const Tally& more) {
   tally.sets += more.sets;

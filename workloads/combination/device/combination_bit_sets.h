@@ -22,7 +22,8 @@ DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
                         GLOBAL const u32* first_symbol, u64 prefix_rank, Prefix* prefix) {
   const SubsetSpace all = launch->space;
   const SubsetSpace prefixes = {launch->prefix_count, all.columns - 1, all.strength - 1};
-  Unranker unranker = start_unranking(prefixes, binomials, prefix_rank);
+  Unranker unranker;
+  start_unranking(&unranker, prefixes, binomials, prefix_rank);
   prefix->length = prefixes.strength;
   prefix->tuples = 1;
   prefix->next_column = 0;
@@ -38,15 +39,17 @@ DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
   }
 }
 
-DEVICE RowSet rows_with(const Prefix* prefix, u32 tuple, GLOBAL const RowSet* row_sets) {
-  RowSet rows = {{~(u64)0, ~(u64)0, ~(u64)0, ~(u64)0}};
+DEVICE void find_rows(const Prefix* prefix, u32 tuple, GLOBAL const RowSet* row_sets,
+                      RowSet* rows) {
+  for (u32 word = 0; word < 4; ++word) rows->words[word] = ~(u64)0;
 #pragma unroll 1  // unrolled, it takes the registers of the loop that matters
   for (u32 i = 0; i < prefix->length; ++i) {
-    const RowSet more = row_sets[prefix->first_symbol[i] + tuple % prefix->levels[i]];
-    tuple /= prefix->levels[i];
-    for (u32 word = 0; word < 4; ++word) rows.words[word] &= more.words[word];
+    // No `%` beside the `/`: compilers pair them in a way that Oclgrind cannot run.
+    const u32 rest = tuple / prefix->levels[i];
+    const RowSet more = row_sets[prefix->first_symbol[i] + tuple - rest * prefix->levels[i]];
+    tuple = rest;
+    for (u32 word = 0; word < 4; ++word) rows->words[word] &= more.words[word];
   }
-  return rows;
 }
 
 DEVICE bool meet(RowSet a, RowSet b) {
@@ -65,10 +68,10 @@ DEVICE u32 search_later_rows(BitTable table, const Prefix* prefix, u32 first_tup
   for (u32 row = kRowsPerSet; row < table.rows && unmet != 0; row += kRowsPerSet) {
     table.row_sets += table.symbols;
     for (u32 i = 0; unmet >> i != 0; ++i) {
-      if ((unmet >> i & 1) != 0 &&
-          meet(rows_with(prefix, first_tuple + i, table.row_sets), table.row_sets[symbol])) {
-        unmet ^= 1u << i;
-      }
+      if ((unmet >> i & 1) == 0) continue;
+      RowSet rows;
+      find_rows(prefix, first_tuple + i, table.row_sets, &rows);
+      if (meet(rows, table.row_sets[symbol])) unmet ^= 1u << i;
     }
   }
   return count_bits(unmet);
@@ -81,10 +84,11 @@ DEVICE void cover_prefix(BitTable table, const Prefix* prefix, u32 begin, u32 en
   const u32 last_tuple = prefix->tuples - 1;
   for (u32 tuple = 0; tuple <= last_tuple; tuple += kTuplesAtOnce) {
     const u32 live = min((u32)kTuplesAtOnce, prefix->tuples - tuple);
-    const RowSet a = rows_with(prefix, tuple, table.row_sets);
-    const RowSet b = rows_with(prefix, min(tuple + 1, last_tuple), table.row_sets);
-    const RowSet c = rows_with(prefix, min(tuple + 2, last_tuple), table.row_sets);
-    const RowSet d = rows_with(prefix, min(tuple + 3, last_tuple), table.row_sets);
+    RowSet a, b, c, d;
+    find_rows(prefix, tuple, table.row_sets, &a);
+    find_rows(prefix, min(tuple + 1, last_tuple), table.row_sets, &b);
+    find_rows(prefix, min(tuple + 2, last_tuple), table.row_sets, &c);
+    find_rows(prefix, min(tuple + 3, last_tuple), table.row_sets, &d);
     u32 turns = 0;
     // Downwards, so that neighbouring work-items load the same symbol.
     for (u32 symbol = table.first_symbol[end]; symbol-- > lowest_symbol; ++turns) {
@@ -108,7 +112,8 @@ DEVICE void cover_by_bit_sets(CoverLaunch launch, GLOBAL const u64* binomials,
                               LOCAL Tally* scratch) {
   const u32 columns = launch.space.columns;
   const BitTable table = {row_sets, first_symbol, column_of, first_symbol[columns], launch.rows};
-  Tally tally = empty_tally();
+  Tally tally;
+  clear_tally(&tally);
   for (u64 index = launch.prefix_begin + group_id() * group_size() + item_id();
        index < launch.prefix_end; index += group_count() * group_size()) {
     Prefix prefix;

@@ -3,9 +3,9 @@
 
 enum { kMostCoverColumns = 6, kTuplesAtOnce = 4, kRowsPerSet = 256 };
 
-DEVICE Tally empty_tally(void) {
-  const Tally tally = {0, 0, 0, 0, 0, ~(u64)0};
-  return tally;
+DEVICE void clear_tally(Tally* tally) {
+  tally->sets = tally->rank_sum = tally->tuples = tally->missing = tally->missing_rank_sum = 0;
+  tally->first_gap = ~(u64)0;
 }
 
 DEVICE void add_missing(Tally* tally, u64 rank, u32 missing) {

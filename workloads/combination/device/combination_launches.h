@@ -1,6 +1,7 @@
 // What the host and the kernels pass each other. This folder's headers are C that builds as CUDA
 // and, joined into one program, as OpenCL C; dialect.cuh and combination_dialect.cl define the
-// words in which the two differ.
+// words in which the two differ. No function returns a struct, which Oclgrind cannot run once
+// inlined.
 
 typedef struct {
   u64 count;

@@ -34,7 +34,8 @@ DEVICE void continue_in_memory(LOCAL u16* row, u32 rows, u32 columns, u32 streng
 
 DEVICE void write_run(SubsetSpace space, GLOBAL const u64* binomials, u64 rank, u32 rows,
                       LOCAL u16* row) {
-  Unranker unranker = start_unranking(space, binomials, rank);
+  Unranker unranker;
+  start_unranking(&unranker, space, binomials, rank);
   for (u32 i = 0; i < space.strength; ++i) row[i] = (u16)take_index(&unranker);
 
   if (space.strength == 3) {

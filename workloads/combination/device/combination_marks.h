@@ -38,14 +38,16 @@ DEVICE void cover_by_marks(CoverLaunch launch, GLOBAL const u64* binomials,
   const u64 end = min(begin + share, launch.end);
   ColumnSet set;
   set.strength = launch.space.strength;
-  Unranker unranker = start_unranking(launch.space, binomials, min(begin, launch.end - 1));
+  Unranker unranker;
+  start_unranking(&unranker, launch.space, binomials, min(begin, launch.end - 1));
   for (u32 i = 0; i < set.strength; ++i) set.columns[i] = take_index(&unranker);
 
   LOCAL u32* marks = (LOCAL u32*)scratch;
   for (u32 word = item_id(); word < launch.mark_words; word += group_size()) marks[word] = 0;
   group_barrier();
 
-  Tally tally = empty_tally();
+  Tally tally;
+  clear_tally(&tally);
   for (u64 rank = begin; rank < end; ++rank) {
     u32 tuples = 1;
     for (u32 i = 0; i < set.strength; ++i) {

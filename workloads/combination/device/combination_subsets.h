@@ -9,14 +9,13 @@ typedef struct {
   u32 left;     // positions
 } Unranker;
 
-DEVICE Unranker start_unranking(SubsetSpace space, GLOBAL const u64* binomials, u64 rank) {
-  Unranker unranker;
-  unranker.slack = unranker.highest = space.columns - space.strength;
-  unranker.width = unranker.slack + 1;
-  unranker.left = space.strength;
-  unranker.terms = binomials + space.strength * unranker.width;
-  unranker.after = space.count - 1 - rank;
-  return unranker;
+DEVICE void start_unranking(Unranker* unranker, SubsetSpace space, GLOBAL const u64* binomials,
+                            u64 rank) {
+  unranker->slack = unranker->highest = space.columns - space.strength;
+  unranker->width = unranker->slack + 1;
+  unranker->left = space.strength;
+  unranker->terms = binomials + space.strength * unranker->width;
+  unranker->after = space.count - 1 - rank;
 }
 
 DEVICE u32 take_index(Unranker* unranker) {
