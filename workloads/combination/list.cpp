@@ -26,9 +26,9 @@ struct Tile {
 
 Tile tile_for(const DeviceInfo& device, const Kernels& kernels, std::size_t bytes_per_row) {
   constexpr std::size_t kSkewBytes = 16;
-  const std::size_t rows = (local_bytes_for(device, 32 << 10) - kSkewBytes) / bytes_per_row;
+  const std::size_t rows = (local_bytes_for(device, 16 << 10) - kSkewBytes) / bytes_per_row;
   if (rows == 0) throw Skip("one combination does not fit in the device's local memory");
-  const std::size_t group_size = std::min(rows, group_size_for(device, kernels, 256));
+  const std::size_t group_size = std::min(rows, group_size_for(device, kernels, 128));
   // An odd run puts the rows that neighbouring work-items write in different banks.
   const std::size_t run = (rows / group_size - 1) | 1;
   return {group_size, run, group_size * run * bytes_per_row + kSkewBytes};

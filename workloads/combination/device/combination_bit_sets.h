@@ -35,7 +35,7 @@ DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
     prefix->tuples *= prefix->levels[i];
     prefix->next_column = column + 1;
     // In a whole set this position has one more after it, so its term is in the next row.
-    prefix->last_rank -= unranker.terms[unranker.width + unranker.slack];
+    prefix->last_rank -= binomials[(unranker.left + 1) * unranker.width + unranker.slack];
   }
 }
 

@@ -14,3 +14,5 @@ typedef ulong u64;
 #define group_count() ((u32)get_num_groups(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define set_bits_atomically(word, bits) atomic_or(word, bits)
+#define rough_divide(a, b) native_divide(a, b)
+#define rough_power(base, exponent) native_exp2(native_log2(base) * (exponent))

@@ -22,3 +22,9 @@ DEVICE void group_barrier() {
 DEVICE void set_bits_atomically(u32* word, u32 bits) {
   atomicOr(word, bits);
 }
+DEVICE float rough_divide(float a, float b) {
+  return __fdividef(a, b);
+}
+DEVICE float rough_power(float base, float exponent) {
+  return __powf(base, exponent);
+}
