@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <thread>
 
 #include "tests/support/device_test.hpp"
 #include "tests/support/tampering_device.hpp"
@@ -25,13 +26,16 @@ class ProbedDevice : public TamperingDevice, public Launcher {
     reported.compute_units = 1;
   }
 
-  int fills_until_dropped = -1;
+  bool drops_fills = false;
+  std::chrono::milliseconds fill_delay{0};
   int uploads_until_dropped = -1;
   std::optional<double> claimed_seconds;
 
   void enqueue_fill(Buffer& buffer, std::uint64_t offset, std::uint64_t bytes,
                     std::uint8_t value) override {
-    if (fills_until_dropped-- != 0) TamperingDevice::enqueue_fill(buffer, offset, bytes, value);
+    if (buffer.size() == kBufferBytes) std::this_thread::sleep_for(fill_delay);
+    if (!drops_fills || buffer.size() != kBufferBytes)
+      TamperingDevice::enqueue_fill(buffer, offset, bytes, value);
   }
   void write(Buffer& to, std::uint64_t offset, std::span<const std::byte> from) override {
     if (uploads_until_dropped-- != 0) TamperingDevice::write(to, offset, from);
@@ -82,11 +86,24 @@ TEST_P(Ceilings, AFillThatWouldFitTheCacheIsNotMeasured) {
 
 TEST_P(Ceilings, WorkThatWasNotDoneGivesNoFigure) {
   ProbedDevice probed(device());
-  probed.fills_until_dropped = 1;
+  probed.drops_fills = true;
   probed.uploads_until_dropped = 1;
   EXPECT_THAT(measure(probed), ElementsAre("fill_bytes_per_second", "upload_bytes_per_second",
                                            "download_bytes_per_second"));
   EXPECT_THAT(complaint(), HasSubstr("the driver's fill at byte 0"));
+}
+
+TEST_P(Ceilings, PlainStoresThatMayStandInForASlowFillAreCheckedToo) {
+  ProbedDevice probed(device());
+  probed.fill_delay = std::chrono::milliseconds(50);
+  // The slow fill gets one checked round, of 16 reads; the kernel's first comes next.
+  int reads = 0;
+  probed.on_launch = [&](const std::function<void()>& enqueue) {
+    if (reads < 16 || reads >= 32) enqueue();
+  };
+  probed.on_read = [&](const Buffer&, std::uint64_t, std::span<std::byte>) { ++reads; };
+  EXPECT_THAT(measure(probed), ElementsAre("fill_bytes_per_second"));
+  EXPECT_THAT(complaint(), HasSubstr("a kernel's fill at byte 0"));
 }
 
 TEST_P(Ceilings, OneFlippedBitInOneDownloadIsFound) {

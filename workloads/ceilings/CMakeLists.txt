@@ -1,7 +1,7 @@
 twinbench_library(ceilings
-  SOURCES ceilings.cpp integer_rate.cpp stopwatch.cpp transfer_rates.cpp
+  SOURCES ceilings.cpp copy_rates.cpp fill_rate.cpp integer_rate.cpp stopwatch.cpp
   HOT probe_reference.cpp
   CUDA probe.cu
   OPENCL probe_opencl.cpp
-  EMBED integer_chains.h integer_probe.cl
+  EMBED ceiling_probes.cl integer_chains.h
   USES twinbench_common)

@@ -9,7 +9,8 @@
 namespace twinbench {
 
 // What the device can do at all, measured in launches of a few milliseconds:
-//   fill_bytes_per_second      the driver's fill, on a buffer far larger than the cache
+//   fill_bytes_per_second      the driver's fill, on a buffer far larger than the cache; or plain
+//                              stores from a kernel, where those are clearly faster
 //   upload_bytes_per_second    from pinned memory
 //   download_bytes_per_second  to pinned memory
 //   integer_ops_per_second     32-bit instructions, counting each lane of a vector

@@ -25,7 +25,7 @@ std::vector<std::uint32_t> seeds_for(std::size_t lanes_per_item) {
 
 ProbeLaunch filling_the_device(const DeviceInfo& device, const Probe& probe) {
   if (device.type == DeviceType::cpu) return {256 * device.compute_units, 1};
-  return {16 * device.compute_units, std::min<std::size_t>(256, probe.max_group_size())};
+  return {16 * device.compute_units, probe.group_size()};
 }
 
 class ProbeRuns {

@@ -15,20 +15,34 @@ __global__ void integer_probe(const Lanes* seeds, unsigned key, unsigned factor,
   results[item] = run_chains(seeds[item % kSeeds] + key, factor, turns);
 }
 
+__global__ void store_probe(uint4* to, unsigned word) {
+  to[blockIdx.x * blockDim.x + threadIdx.x] = {word, word, word, word};
+}
+
 class CudaProbe : public Probe {
  public:
-  explicit CudaProbe(Device& device) : kernel_(device, integer_probe) {}
+  explicit CudaProbe(Device& device)
+      : integers_(device, integer_probe), stores_(device, store_probe) {}
 
   std::size_t lanes_per_item() const override { return 1; }
-  std::size_t max_group_size() const override { return kernel_.max_group_size(); }
+  std::size_t max_group_size() const override {
+    return std::min(integers_.max_group_size(), stores_.max_group_size());
+  }
 
   void enqueue(const ProbeLaunch& launch, const Buffer& seeds, Buffer& results) override {
-    kernel_.launch({dim3(launch.groups), dim3(launch.group_size)}, cuda::pointer<Lanes>(seeds),
-                   launch.key, launch.factor, launch.turns, payload<Lanes>(cuda::address(results)));
+    integers_.launch({dim3(launch.groups), dim3(launch.group_size)}, cuda::pointer<Lanes>(seeds),
+                     launch.key, launch.factor, launch.turns,
+                     payload<Lanes>(cuda::address(results)));
+  }
+
+  void enqueue_stores(Buffer& buffer, Range bytes, std::uint32_t word) override {
+    stores_.launch({dim3(bytes.size() / sizeof(uint4) / group_size()), dim3(group_size())},
+                   cuda::pointer<uint4>(buffer) + bytes.begin / sizeof(uint4), word);
   }
 
  private:
-  cuda::KernelOf<integer_probe> kernel_;
+  cuda::KernelOf<integer_probe> integers_;
+  cuda::KernelOf<store_probe> stores_;
 };
 
 }  // namespace

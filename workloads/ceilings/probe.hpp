@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <memory>
 
 #include "backends/dispatch.hpp"
+#include "workloads/range.hpp"
 
 namespace twinbench::ceilings {
 
@@ -21,14 +24,20 @@ struct ProbeLaunch {
   std::uint32_t turns = 0;
 };
 
-// A kernel that does nothing but integer arithmetic, and writes a word for each lane.
 class Probe {
  public:
   virtual ~Probe() = default;
   virtual std::size_t lanes_per_item() const = 0;
   virtual std::size_t max_group_size() const = 0;
-  // `seeds` holds the seeds of kSeeds work-items.
+  // Nothing but integer arithmetic, and a word of result for each lane. `seeds` holds the seeds of
+  // kSeeds work-items.
   virtual void enqueue(const ProbeLaunch& launch, const Buffer& seeds, Buffer& results) = 0;
+  // Nothing but a 16-byte store for each work-item. `bytes` is in whole mebibytes.
+  virtual void enqueue_stores(Buffer& buffer, Range bytes, std::uint32_t word) = 0;
+
+  std::size_t group_size() const {
+    return std::bit_floor(std::min<std::size_t>(256, max_group_size()));
+  }
 };
 
 std::unique_ptr<Probe> make_probe(Cuda, Device& device);

@@ -1,13 +1,13 @@
 #include "workloads/ceilings/stopwatch.hpp"
 
-#include <chrono>
+#include "platform/stopwatch.hpp"
 
 namespace twinbench::ceilings {
 
 double host_seconds(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return stopwatch.seconds();
 }
 
 Timing time_launch(Device& device, const std::function<void()>& enqueue) {
