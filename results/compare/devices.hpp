@@ -20,8 +20,7 @@ struct DeviceRuns {
   const DeviceRecord& record() const { return latest().device; }
 };
 
-// UUIDs that were in two places at once, and so name no device. Some drivers make them from the
-// model or the slot.
+// UUIDs that several devices have: some drivers make them from the model or the slot.
 std::set<std::string> shared_uuids(const std::vector<RunResult>& runs);
 
 // Sorted by host and id, but with the two views of a card side by side.

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "results/compare/judges.hpp"
@@ -41,6 +42,7 @@ class SpeedJudge {
     if (timed.size() < 2) return;
 
     const TwinTimings fleet(timings);
+    const bool one_processor = are_one_processor(timed);
     std::optional<TraitCensus> census;
     for (std::size_t index = 0; index < timed.size(); ++index) {
       const RowEntry& twin = timed[index];
@@ -49,6 +51,10 @@ class SpeedJudge {
       const auto outcome =
           judge_speed(timings[index], others, fleet.scatter(), timed.size(), tolerance_);
       if (!is_conclusive(outcome, twin) || outcome != SpeedOutcome::slower) continue;
+      if (one_processor && !exceeds_scheduling_noise(timings[index], others)) {
+        set_aside("Speed is inconclusive, between devices that are one processor", twin);
+        continue;
+      }
       if (!census) census = census_of(timed);
       const std::string who = timed.size() == 2
                                   ? "its twin " + comparison_.devices[timed[1 - index].device].label
@@ -96,6 +102,13 @@ class SpeedJudge {
 
   const RunResult& run_of(const RowEntry& entry) const {
     return comparison_.devices[entry.device].latest();
+  }
+
+  bool are_one_processor(const std::vector<RowEntry>& twins) const {
+    return std::all_of(twins.begin(), twins.end(), [&](const RowEntry& twin) {
+      const DeviceRecord& device = run_of(twin).device;
+      return device.type == "cpu" && !device.uuid && device.host == run_of(twins[0]).device.host;
+    });
   }
 
   TraitCensus census_of(const std::vector<RowEntry>& twins) const {

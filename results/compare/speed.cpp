@@ -95,4 +95,10 @@ SpeedOutcome judge_speed(const CaseTiming& own, const CaseTiming& others, double
                                                                  : SpeedOutcome::too_noisy;
 }
 
+bool exceeds_scheduling_noise(const CaseTiming& own, const CaseTiming& others) {
+  constexpr double kTimeSlicesSeconds = 0.015;
+  const double usual = std::exp(others.median);
+  return std::exp(own.median) > usual + std::max(usual, kTimeSlicesSeconds);
+}
+
 }  // namespace twinbench

@@ -42,4 +42,8 @@ enum class SpeedOutcome { fine, slower, too_few, too_noisy, too_short };
 SpeedOutcome judge_speed(const CaseTiming& own, const CaseTiming& others, double scatter,
                          std::size_t devices, double tolerance);
 
+// Devices that are one processor differ by what else the machine was doing, and a busy machine
+// holds threads back for milliseconds. Whether the gap is more than that explains.
+bool exceeds_scheduling_noise(const CaseTiming& own, const CaseTiming& others);
+
 }  // namespace twinbench

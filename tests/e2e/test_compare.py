@@ -1,6 +1,8 @@
 import json
 
 import made_up
+import pytest
+from conftest import ROOT
 
 
 def findings(done):
@@ -43,3 +45,12 @@ def test_agrees_with_the_run_that_wrote_the_files(twinbench):
     assert done.stdout == run.stdout
     assert "FAIL: opencl:1 failed with wrong answers" in done.stdout
     assert "passes on its twin opencl:0" in " ".join(done.stdout.split())
+
+
+def test_each_reference_card_is_normal_by_its_built_in_copy(twinbench):
+    folders = list((ROOT / "results" / "reference").glob("*/"))
+    if not folders:
+        pytest.skip("there are no reference results")
+    for folder in folders:
+        summary = " ".join(twinbench.command("compare", folder).stdout.split())
+        assert "(CUDA): normal, 100% to 100% of the built-in reference" in summary

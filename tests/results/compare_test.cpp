@@ -67,6 +67,31 @@ TEST(Compare, JudgesTheLatestRunOfACardWhereverItIs) {
   EXPECT_THAT(concerns_in({failed, moved}), ElementsAre("failed old"));
 }
 
+TEST(Compare, AUuidMadeFromTheSlotHidesNoFailure) {
+  std::vector<RunResult> runs = {run_of("a", "opencl:0", {wrong_case("a")}),
+                                 on_day(run_of("b", "opencl:0", {passed_case("a", 1)}), 11)};
+  for (RunResult& run : runs) {
+    run.device.uuid = "00000000-0300-0000-0000-000000000000";
+    run.device.pci = "0000:03:00.0";
+  }
+  EXPECT_THAT(concerns_in(runs), ElementsAre("failed a"));
+}
+
+TEST(Compare, ABusyHostMakesNoneOfItsCpuDevicesSlow) {
+  const auto pair_of = [](double first, double second) {
+    std::vector<RunResult> runs = {run_of("h", "opencl:0", {passed_case("a", first)}),
+                                   run_of("h", "opencl:1", {passed_case("a", second)})};
+    for (RunResult& run : runs) {
+      run.device.type = "cpu";
+      run.device.uuid.reset();
+    }
+    return runs;
+  };
+  expect_only_a_note(pair_of(0.003, 0.012), "one processor");
+  expect_only_a_note(pair_of(0.1, 0.18), "one processor");
+  EXPECT_THAT(concerns_in(pair_of(0.1, 0.3)), ElementsAre("slow h"));
+}
+
 TEST(Compare, ARunOfTheSameSecondHidesNoFailure) {
   const RunResult failed = run_of("h", "cuda:0", {wrong_case("a")});
   EXPECT_THAT(concerns_in({failed, timed_run("h", 1)}), ElementsAre("failed h"));
