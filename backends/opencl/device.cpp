@@ -133,8 +133,11 @@ void ClDevice::enqueue_fill(Buffer& buffer, std::uint64_t offset, std::uint64_t 
     events_.push_back(std::move(event));
   };
   // Drivers fill faster with a wider pattern.
-  if ((offset | bytes) % sizeof(cl_uint) == 0) {
-    fill_with(cl_uint{0x01010101} * value);
+  const cl_uint word = cl_uint{0x01010101} * value;
+  if ((offset | bytes) % sizeof(cl_uint4) == 0) {
+    fill_with(cl_uint4{{word, word, word, word}});
+  } else if ((offset | bytes) % sizeof word == 0) {
+    fill_with(word);
   } else {
     fill_with(cl_uchar{value});
   }

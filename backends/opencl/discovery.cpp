@@ -136,7 +136,7 @@ std::vector<cl::Device> list_devices(std::vector<Absence>& absences) {
   return all;
 }
 
-void note_unregistered_nvidia(Discovery& found) {
+void note_unregistered_nvidia(std::vector<Absence>& absences) {
   constexpr const char* kLibrary = "libnvidia-opencl.so.1";
   const bool registered = std::ranges::any_of(installed_drivers(), [](const auto& driver) {
     return driver.library.find("nvidia") != std::string::npos;
@@ -146,7 +146,7 @@ void note_unregistered_nvidia(Discovery& found) {
   if (registered || (only && only == platform::environment("OCL_ICD_VENDORS"))) return;
   const DriverCall in_driver;
   if (platform::library_symbol(kLibrary, "clGetExtensionFunctionAddress") == nullptr) return;
-  found.absences.push_back(
+  absences.push_back(
       {"NVIDIA's OpenCL", fmt::format("{} is installed, but no .icd file names it", kLibrary),
        fmt::format("mkdir -p /etc/OpenCL/vendors && echo {} > /etc/OpenCL/vendors/nvidia.icd",
                    kLibrary),
@@ -158,6 +158,8 @@ void note_unregistered_nvidia(Discovery& found) {
 
 Discovery discover(OpenCl) {
   Discovery found;
+  // First, since Khronos's loader cuts OCL_ICD_FILENAMES apart where it lies.
+  opencl::note_unregistered_nvidia(found.absences);
   const auto devices = opencl::list_devices(found.absences);
   for (std::size_t index = 0; index < devices.size(); ++index) {
     try {
@@ -168,7 +170,6 @@ Discovery discover(OpenCl) {
                                 Absence::Gravity::driver_fails});
     }
   }
-  opencl::note_unregistered_nvidia(found);
   return found;
 }
 
