@@ -75,6 +75,9 @@ std::optional<Telemetry> Sensors::read() const {
   const auto ecc_errors = [this](int kind) {
     return ask_card<std::uint64_t>(card_, "nvmlDeviceGetTotalEccErrors", kind, kSinceDriverLoad);
   };
+  // One of them is this process, whose id a container would spell differently.
+  auto others = processes();
+  if (others > 0U) --*others;
   return Telemetry{.sm_clock_mhz = ask_card(card_, "nvmlDeviceGetClockInfo", kSmClock),
                    .max_sm_clock_mhz = ask_card(card_, "nvmlDeviceGetMaxClockInfo", kSmClock),
                    .memory_clock_mhz = ask_card(card_, "nvmlDeviceGetClockInfo", kMemoryClock),
@@ -86,7 +89,7 @@ std::optional<Telemetry> Sensors::read() const {
                    .ecc_uncorrected = ecc_errors(kUncorrected),
                    .pcie_generation = ask_card(card_, "nvmlDeviceGetCurrPcieLinkGeneration"),
                    .pcie_width = ask_card(card_, "nvmlDeviceGetCurrPcieLinkWidth"),
-                   .other_processes = other_processes()};
+                   .other_processes = others};
 }
 
 std::vector<std::string> Sensors::throttle_reasons() const {
@@ -113,14 +116,14 @@ std::optional<std::string> Sensors::driver_version() const {
   return trim_driver_text({text.data(), text.size()});
 }
 
-std::optional<std::uint64_t> Sensors::other_processes() const {
-  std::vector<NvmlProcess> processes(256);
-  auto count = static_cast<unsigned>(processes.size());
-  if (!nvml("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count, processes.data())) {
+std::optional<std::uint64_t> Sensors::processes() const {
+  std::vector<NvmlProcess> list(256);
+  auto count = static_cast<unsigned>(list.size());
+  if (card_ == nullptr ||
+      !nvml("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count, list.data())) {
     return std::nullopt;
   }
-  // One of them is this process, whose id a container would spell differently.
-  return count == 0 ? 0 : count - 1;
+  return count;
 }
 
 }  // namespace twinbench

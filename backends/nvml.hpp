@@ -19,10 +19,10 @@ class Sensors {
   std::vector<std::string> throttle_reasons() const;
   std::optional<std::uint64_t> free_memory() const;
   std::optional<std::string> driver_version() const;
+  // That compute on the card, this one included if it has the card open.
+  std::optional<std::uint64_t> processes() const;
 
  private:
-  std::optional<std::uint64_t> other_processes() const;
-
   void* card_ = nullptr;
 };
 

@@ -176,6 +176,10 @@ bool interrupted() {
   return interrupt_seen;
 }
 
+void survive_file_size_limit() {
+  ::signal(SIGXFSZ, SIG_IGN);
+}
+
 void exit_now(int code) {
   ::_exit(code);
 }

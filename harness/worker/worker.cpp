@@ -39,6 +39,23 @@ Json list_backend(Backend backend) {
   return {{"devices", devices}, {"absences", found.absences}};
 }
 
+std::unique_ptr<Device> open_listed(const DeviceAddress& address) {
+  std::unique_ptr<Device> device;
+  try {
+    device = open_device(address.backend, address.index);
+  } catch (const DeviceError& error) {
+    // OpenCL has no one code for a card that is full, or held exclusively.
+    if (Sensors({.uuid = address.uuid}).processes() > 0U) {
+      throw DeviceError(DeviceError::Kind::busy, error.what());
+    }
+    throw;
+  }
+  if (device->info().uuid != address.uuid) {
+    throw DeviceError(DeviceError::Kind::other, "the driver no longer lists the device");
+  }
+  return device;
+}
+
 class Worker {
  public:
   explicit Worker(Listener& listener) : listener_(listener) {}
@@ -95,10 +112,7 @@ class Worker {
     platform::share_memory_among(address.memory_sharers);
     if (bench_) return true;
     record_trouble(report, nullptr, [&] {
-      device_ = open_device(address.backend, address.index);
-      if (device_->info().uuid != address.uuid) {
-        throw DeviceError(DeviceError::Kind::other, "the driver no longer lists the device");
-      }
+      device_ = open_listed(address);
       bench_.emplace(*device_);
     });
     return bench_.has_value();
