@@ -2,6 +2,7 @@ twinbench_library(platform
   SOURCES
     file_search.cpp
     files.cpp
+    input_files.cpp
     output.cpp
     parallel.cpp
     process.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "workloads/delimited/encoding.hpp"
 #include "workloads/delimited/number.hpp"
 #include "workloads/delimited/separator.hpp"
 
@@ -200,6 +201,18 @@ void require_text(const Excerpt& excerpt) {
   throw excerpt.error(
       &excerpt.text[nul],
       "holds a NUL byte, so it is not text, or is UTF-16 without a byte-order mark");
+}
+
+std::string decode_file(std::string_view bytes, std::string_view name) {
+  const ByteOrderMark mark = find_byte_order_mark(bytes);
+  bytes.remove_prefix(mark.size);
+  const bool wide = mark.encoding != Encoding::bytes;
+  std::string text = wide ? decode_utf16(bytes, mark.encoding) : std::string(bytes);
+  if (wide && utf16_size(text) != bytes.size()) {
+    throw Excerpt{name, text}.error(text.data() + text.size(), "is not valid UTF-16");
+  }
+  require_text({name, text});
+  return text;
 }
 
 }  // namespace twinbench::delimited

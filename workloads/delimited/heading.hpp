@@ -23,4 +23,7 @@ Heading find_heading(const Excerpt& start, const Choices& choices);
 // Throws InputError if the text holds a NUL byte.
 void require_text(const Excerpt& excerpt);
 
+// A whole file without its byte-order mark, and in UTF-8 if it was UTF-16. Throws InputError.
+std::string decode_file(std::string_view bytes, std::string_view name);
+
 }  // namespace twinbench::delimited

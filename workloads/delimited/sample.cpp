@@ -47,7 +47,7 @@ std::size_t Row::numbers() const {
   return count([](const Field& field) { return could_be_number(field.text); });
 }
 
-Rows sample_rows(std::string_view text, Syntax syntax) {
+Rows sample_rows(std::string_view text, Syntax syntax, bool* broken) {
   constexpr std::size_t kMostRows = 400;
   Rows rows;
   std::vector<Field> fields;
@@ -56,6 +56,7 @@ Rows sample_rows(std::string_view text, Syntax syntax) {
     fields.clear();
     const Line line = reader.next([&](std::size_t, Field field) { fields.push_back(field); });
     if (line == Line::comment) continue;
+    if (broken != nullptr) *broken = line != Line::record;
     if (line != Line::record) break;
     Row row{text.substr(begin, reader.offset() - begin), fields};
     if (row.filled_width() == 0) continue;

@@ -38,8 +38,8 @@ struct Row {
 
 using Rows = std::vector<Row>;
 
-// The first rows that hold anything, up to the first broken quote.
-Rows sample_rows(std::string_view text, Syntax syntax);
+// The first rows that hold anything, up to a broken quote; meeting one sets `broken`.
+Rows sample_rows(std::string_view text, Syntax syntax, bool* broken = nullptr);
 
 // Rows that surely lie below the titles: the later half of those that hold data, or of all rows if
 // none does.

@@ -22,23 +22,23 @@ bool holds(const Field& field, std::string_view any_of) {
 // The start of a file, as one separator would split it.
 struct Split {
   char separator;
+  bool broken = false;  // a quote cut the sample short
   Rows rows;
   Rows body;
   std::size_t number_bytes = 0;  // these three are of the body
   std::size_t split_rows = 0;
-  std::size_t rows_with_loose_quotes = 0;
+  bool has_lone_quotes = false;
 
   Split(std::string_view text, Syntax syntax)
       : separator(syntax.separator),
-        rows(sample_rows(text, syntax)),
+        rows(sample_rows(text, syntax, &broken)),
         body(body_of(rows, has_digit)) {
-    const auto has_loose_quote = [](const Field& f) { return !f.quoted && holds(f, "\""); };
     for (const Row& row : body) {
       for (const Field& field : row.fields) {
         if (could_be_number(field.text)) number_bytes += field.text.size();
+        has_lone_quotes |= !field.quoted && std::ranges::count(field.text, '"') % 2 == 1;
       }
       split_rows += row.fields.size() > 1 ? 1 : 0;
-      rows_with_loose_quotes += row.count(has_loose_quote) > 0 ? 1 : 0;
     }
   }
 
@@ -53,15 +53,22 @@ struct Split {
   // Whether a line above the body could name its columns.
   bool has_names() const {
     return std::ranges::any_of(rows, [&](const Row& row) {
-      const auto is_name = [](const Field& field) {
-        return !is_missing_value(field.text) && !is_digit(field.text[0]);
+      const auto is_name = [&](const Field& field) {
+        return !is_missing_value(field.text) && !is_digit(field.text[0]) &&
+               (separator != kBlanks || !holds(field, ","));
       };
       return row.text.data() < body[0].text.data() && row.fields.size() == width() &&
              row.numbers() == 0 && row.count(is_name) == width();
     });
   }
-  auto merit() const {
-    return std::tuple(rows_with_loose_quotes == 0, mostly_split(), number_bytes, even());
+  // Whether it splits what the other keeps between quotes.
+  bool cuts_quotes_of(const Split& other) const {
+    return has_lone_quotes && !other.has_lone_quotes && !other.broken;
+  }
+  bool beats(const Split& other) const {
+    if (cuts_quotes_of(other) || other.cuts_quotes_of(*this)) return !has_lone_quotes;
+    return std::tuple(mostly_split(), number_bytes, even()) >
+           std::tuple(other.mostly_split(), other.number_bytes, other.even());
   }
 };
 
@@ -110,7 +117,7 @@ char tab_or_blanks(const Excerpt& start, const Split& tab, const Split& blanks) 
 
 bool blanks_fit_better(const Split& blanks, const Split& best) {
   if (blanks.split_rows == 0) return false;
-  if (blanks.rows_with_loose_quotes < best.rows_with_loose_quotes) return true;
+  if (best.cuts_quotes_of(blanks)) return true;
   if (best.width() > 1 && best.has_names()) return false;
   if (!best.mostly_split()) return blanks.number_bytes >= best.number_bytes;
   return best.number_bytes == 0 && blanks.number_bytes > 0 && blanks.even() &&
@@ -141,7 +148,7 @@ char find_separator(const Excerpt& start, bool comments, const Choices& choices,
   for (const char separator : {'\t', ';', '|', ','}) {
     if (start.text.find(separator) == std::string_view::npos) continue;
     Split split(start.text, {separator, comments});
-    if (split.split_rows > 0 && (!best || split.merit() > best->merit())) best = std::move(split);
+    if (split.split_rows > 0 && (!best || split.beats(*best))) best = std::move(split);
   }
   if (!best) return kBlanks;
   if (blanks.body.empty()) return best->separator;

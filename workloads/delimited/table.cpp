@@ -95,15 +95,8 @@ std::size_t size_of_counts_line(const Excerpt& file) {
 
 TokenTable parse_token_table(std::string_view bytes, const std::string& name,
                              const Request& request) {
-  const ByteOrderMark mark = find_byte_order_mark(bytes);
-  bytes.remove_prefix(mark.size);
-  const bool wide = mark.encoding != Encoding::bytes;
-  const std::string decoded = wide ? decode_utf16(bytes, mark.encoding) : std::string(bytes);
+  const std::string decoded = decode_file(bytes, name);
   Excerpt file{name, decoded};
-  if (wide && utf16_size(decoded) != bytes.size()) {
-    throw file.error(decoded.data() + decoded.size(), "is not valid UTF-16");
-  }
-  require_text(file);
 
   TokenTable table;
   Choices choices = read_choices(request);
@@ -123,7 +116,7 @@ TokenTable parse_token_table(std::string_view bytes, const std::string& name,
   table.rows = read_token_rows(file.from(heading.body_offset), heading.syntax);
   table.notes = heading.notes;
   if (!heading.header && !choices.header) take_header_of_words(table, heading, name);
-  table.dialect = describe_dialect(mark, decoded, heading, '.');
+  table.dialect = describe_dialect(find_byte_order_mark(bytes), decoded, heading, '.');
   return table;
 }
 

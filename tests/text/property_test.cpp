@@ -1,0 +1,236 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "platform/errors.hpp"
+#include "tests/support/tampering_device.hpp"
+#include "tests/text/folder.hpp"
+#include "workloads/common/random.hpp"
+
+namespace twinbench::text {
+namespace {
+
+struct Written {
+  bool negative;
+  std::string digits;
+  int exponent;
+};
+
+// Schoolbook arithmetic, a decimal place at a time: it shares nothing with the product.
+class Places {
+ public:
+  void add(const Written& number, int sign = 1) {
+    int place = kUnits + number.exponent;
+    for (auto digit = number.digits.rbegin(); digit != number.digits.rend(); ++digit) {
+      places_.at(place++) += (number.negative ? -sign : sign) * (*digit - '0');
+    }
+  }
+
+  std::string str(int sign = 1) const {
+    std::string text;
+    int carry = 0;
+    for (int place = 0; place < std::ssize(places_); ++place) {
+      if (place == kUnits) text += '.';
+      const int digit = ((sign * places_[place] + carry) % 10 + 10) % 10;
+      carry = (sign * places_[place] + carry - digit) / 10;
+      text += static_cast<char>('0' + digit);
+    }
+    if (carry < 0) return '-' + str(-sign);
+    std::ranges::reverse(text);
+    text.erase(text.find_last_not_of('0') + 1);
+    text.erase(0, std::min(text.find_first_not_of('0'), text.find('.') - 1));
+    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+  }
+
+ private:
+  static constexpr int kUnits = 430;
+  std::array<int, 2 * kUnits> places_{};
+};
+
+std::string plain(const Written& number) {
+  Places places;
+  places.add(number);
+  return places.str();
+}
+
+struct ExpectedColumn {
+  std::vector<Written> numbers;
+  int other = 0;
+
+  std::string summary() const {
+    if (numbers.empty()) return fmt::format("0+{} .. =0", other);
+    Places sum;
+    for (const Written& number : numbers) sum.add(number);
+    const auto [least, most] = std::ranges::minmax(numbers, {}, [](const Written& number) {
+      const std::size_t zeros = number.digits.find_first_not_of('0');
+      if (zeros == std::string::npos) return std::pair(0, std::string());
+      std::string digits = number.digits.substr(zeros);
+      const int size = 1000 + number.exponent + static_cast<int>(digits.size());
+      digits.resize(30, '0');
+      if (number.negative) {
+        for (char& digit : digits) digit = static_cast<char>('0' + '9' - digit);
+      }
+      return std::pair(number.negative ? -size : size, digits);
+    });
+    return fmt::format("{}+{} {}..{} ={}", numbers.size(), other, plain(least), plain(most),
+                       sum.str());
+  }
+};
+
+// Writes a table of random numbers in a random dialect.
+class RandomTable {
+ public:
+  explicit RandomTable(std::uint64_t seed) : random_(seed) {}
+
+  std::string write(std::vector<ExpectedColumn>& columns, int rows) {
+    std::string text = one_of({"", "A title\n", "# a comment\n\n"});
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      text += fmt::format("{}c{}", column > 0 ? separator_ : "", column);
+    }
+    for (int row = 0; row < rows; ++row) {
+      text += line_end_ + (chance(20) ? one_of({"", " ", "# \"note"}) + line_end_ : "");
+      for (std::size_t column = 0; column < columns.size(); ++column) {
+        const bool plain_number = row == 0 || column == 0;
+        text += (column > 0 ? separator_ : "") + one_of({"", "", "", " ", "          "}) +
+                (plain_number || !chance(8) ? number(columns[column], column)
+                                            : no_number(columns[column])) +
+                one_of({"", "", "", "", " "});
+      }
+    }
+    text += one_of({"", line_end_});
+    return chance(4) ? as_utf16(std::u16string(text.begin(), text.end()), chance(2)) : text;
+  }
+
+ private:
+  bool chance(std::uint64_t one_in) { return random_.below(one_in) == 0; }
+  int between(int least, int most) {
+    return least + static_cast<int>(random_.below(most - least + 1));
+  }
+  std::string one_of(std::initializer_list<std::string> all) {
+    return all.begin()[random_.below(all.size())];
+  }
+
+  std::string no_number(ExpectedColumn& column) {
+    if (chance(2)) return separator_ == " " || chance(2) ? "\"\"" : "";
+    ++column.other;
+    return one_of({"NA", "NaN", "2010-04-06", "09:30", "5\"",
+                   "\"a" + separator_ + "1" + line_end_ + "\"\"2\""});
+  }
+
+  // Columns differ in kind, so that neither long numbers nor large ones hide the others.
+  std::string number(ExpectedColumn& column, std::size_t kind) {
+    Written number{chance(3), "", 0};
+    for (int count = between(1, kind % 3 == 0 ? 8 : chance(50) ? 24 : 19); count > 0; --count) {
+      number.digits += static_cast<char>(chance(4) ? '9' : '0' + between(0, 9));
+    }
+    std::string text = number.digits;
+    if (!chance(3)) {
+      number.exponent = -between(1, static_cast<int>(text.size()));
+      text.insert(text.size() + number.exponent, 1, decimal_);
+    }
+    if (kind % 3 == 2 || chance(10)) {
+      const int exponent = kind % 3 == 2 && chance(4) ? between(-400, 400) : between(-9, 9);
+      number.exponent += exponent;
+      text += chance(2) ? fmt::format("e{:+03}", exponent) : fmt::format("E{}", exponent);
+    }
+    text.insert(0, number.negative ? "-" : chance(10) ? "+" : "");
+    column.numbers.push_back(number);
+    return separator_[0] == decimal_ || chance(10) ? '"' + text + '"' : text;
+  }
+
+  Random random_;
+  std::string separator_ = one_of({",", ";", "\t", "|", " "});
+  std::string line_end_ = one_of({"\n", "\r\n", "\r"});
+  char decimal_ = chance(3) ? ',' : '.';
+};
+
+class TextProperties : public testing::DeviceTest {
+ protected:
+  // Odd seeds take the launch shape of the other kind of device.
+  testing::Outcome run(const DataFolder& folder, std::uint64_t seed, const Flags& flags = {}) {
+    testing::TamperingDevice shaped(device());
+    if (seed % 2 == 1) {
+      shaped.reported.type =
+          shaped.reported.type == DeviceType::cpu ? DeviceType::gpu : DeviceType::cpu;
+    }
+    const std::size_t unit_bytes =
+        seed % 3 == 0 ? kMaxLineBytes : 2 * (8 + Random(seed).below(2000));
+    return testing::run_case(*folder.cases(flags, unit_bytes)[seed / 2 % 2], shaped, {seed});
+  }
+};
+TWINBENCH_ON_EVERY_DEVICE(TextProperties);
+
+TEST_P(TextProperties, RandomTablesGiveTheExactAnswer) {
+  for (std::uint64_t seed = 1; seed <= 24; ++seed) {
+    Random random(seed);
+    std::vector<ExpectedColumn> columns(seed % 7 == 0 ? 70 : 3 + random.below(6));
+    const DataFolder folder;
+    int all_rows = 0;
+    for (int file = 0; file < 2; ++file) {
+      const int rows = 5 + static_cast<int>(random.below(2500 / columns.size()));
+      folder.write(fmt::format("{}.txt", file), RandomTable(random.next()).write(columns, rows));
+      all_rows += rows;
+    }
+    std::string expected = fmt::format("{} rows", all_rows);
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      expected += fmt::format("; c{} {}", column, columns[column].summary());
+    }
+    const testing::Outcome outcome = run(folder, seed);
+    ASSERT_FALSE(outcome.finding) << seed << ": " << outcome.finding->message;
+    ASSERT_EQ(summary_of(outcome.answer["groups"][0]), expected) << seed;
+  }
+}
+
+TEST_P(TextProperties, KernelAndHostAgreeOnAnyBytes) {
+  const std::vector<std::string> pieces = {
+      "0",    "1",   "9",  "12", "345", "000", "6789", ".",        ".",
+      ",",    ",",   "-",  "+",  "e",   "E",   ";",    "|",        " ",
+      "\t",   "\n",  "\n", "\r", "#",   "N/",  "\xA0", "\xC2\xA0", "\xE2\x80\xAF",
+      "\xFF", "x\"", ":",  "/"};
+  for (std::uint64_t seed = 1; seed <= 30; ++seed) {
+    Random random(seed);
+    const std::string separator(1, ",;\t| "[seed % 5]);
+    const auto soup = [&](std::size_t most, bool quoted) {
+      std::string text;
+      for (std::size_t count = random.below(most); count > 0; --count) {
+        const std::string& piece = pieces[random.below(random.below(2) == 0 ? 11 : pieces.size())];
+        text += quoted && piece == "x\""                     ? "\"\""
+                : quoted && (piece == "\n" || piece == "\r") ? ""
+                                                             : piece;
+      }
+      return text;
+    };
+    std::string text = "1\n";
+    while (text.size() < 20'000) {
+      text += random.below(4) == 0
+                  ? separator + '"' + soup(5, true) + '"' + (random.below(4) == 0 ? " x" : "")
+                  : soup(6, false);
+      text += random.below(4) == 0 ? "\n" : separator;
+    }
+    const Flags flags = {{"--separator", separator},
+                         {"--decimal", seed / 5 % 2 == 0 ? "." : ","},
+                         {"--skip-rows", "0"},
+                         {"--header", "no"}};
+    const testing::Outcome outcome = run(DataFolder({{"a.txt", text}}), seed, flags);
+    ASSERT_FALSE(outcome.finding) << seed << ": " << outcome.finding->message;
+    EXPECT_GT(outcome.answer["groups"][0]["columns"][0]["count"], 50);
+  }
+}
+
+TEST_P(TextProperties, SumsOutgrowEveryAccumulator) {
+  // Wide rows make long tasks, so that one work-item's sums pass 64 and 128 bits.
+  constexpr int kRows = 20'000;
+  std::string text = "1" + std::string(4000, ',') + "1\n";
+  for (int row = 0; row < kRows; ++row) text += "99999999,-9999999999999999999e8\n";
+  const DataFolder folder({{"a.txt", text}});
+  for (const std::uint64_t seed : {3, 6}) {
+    const testing::Outcome outcome = run(folder, seed, {{"--skip-rows", "0"}});
+    EXPECT_FALSE(outcome.finding);
+    EXPECT_EQ(outcome.answer["groups"][0]["columns"][0]["sum"], "1999999980001");
+    EXPECT_EQ(outcome.answer["groups"][0]["columns"][1]["sum"],
+              "-19999999999999999998000000000000");
+  }
+}
+
+}  // namespace
+}  // namespace twinbench::text

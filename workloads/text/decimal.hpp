@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace twinbench::text {
+
+__extension__ using Int128 = __int128;
+
+// An exact decimal of any size.
+class Decimal {
+ public:
+  Decimal() = default;  // 0
+  // Each is an integer times 10^exponent.
+  Decimal(Int128 integer, int exponent);
+  static Decimal from_words(std::span<const std::uint32_t> twos_complement, int exponent);
+  static Decimal from_digits(std::string_view digits_among_marks, bool negative, int exponent);
+  static Decimal parse(std::string_view text);  // what str() gives
+
+  std::string str() const;  // no exponent and no trailing zeros
+  double divided_by(std::uint64_t count) const;
+
+  friend Decimal operator+(const Decimal& left, const Decimal& right);
+  friend bool operator<(const Decimal& left, const Decimal& right);
+  friend bool operator==(const Decimal& left, const Decimal& right);
+
+ private:
+  struct Integer;  // keeps Boost's headers, which are slow to compile, in one file
+  Decimal(Integer integer, int exponent);
+  Integer at_exponent(int exponent) const;
+
+  std::shared_ptr<const Integer> integer_;  // null for 0
+  int exponent_ = 0;
+};
+
+}  // namespace twinbench::text

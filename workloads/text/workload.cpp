@@ -1,0 +1,147 @@
+#include "workloads/text/workload.hpp"
+
+#include <fmt/core.h>
+
+#include "platform/errors.hpp"
+#include "workloads/delimited/table.hpp"
+#include "workloads/text/answer.hpp"
+#include "workloads/text/generator.hpp"
+#include "workloads/text/jobs.hpp"
+
+namespace twinbench::text {
+namespace {
+
+constexpr int kTextRevision = 1;
+
+// Data that two cases share. It is made and read when the first of them is bound.
+class Source {
+ public:
+  using Lister = std::function<std::shared_ptr<const Tree>(const Checkpoint&)>;
+
+  Source(std::uint64_t bytes, Lister list, ReadingRules rules)
+      : bytes_(bytes), list_(std::move(list)), rules_(rules) {}
+
+  std::uint64_t bytes() const { return bytes_; }
+
+  const Dataset& dataset(const Checkpoint& checkpoint) {
+    if (!dataset_) dataset_ = read_dataset(list_(checkpoint), rules_, checkpoint);
+    return *dataset_;
+  }
+
+ private:
+  std::uint64_t bytes_;
+  Lister list_;
+  ReadingRules rules_;
+  std::optional<Dataset> dataset_;
+};
+
+class TextCase final : public Case {
+ public:
+  TextCase(CaseInfo info, std::shared_ptr<Source> source, bool generated)
+      : Case(std::move(info)), source_(std::move(source)), generated_(generated) {}
+
+  std::unique_ptr<Job> bind(Device& device, Launcher& launcher) const override {
+    const bool from_disk = info().wall_clock;
+    if (!from_disk) require_room_for_resident(device, source_->bytes());
+    const Dataset& dataset = source_->dataset([&] { launcher.checkpoint(); });
+    return (from_disk ? make_disk_job : make_resident_job)(device, launcher, dataset);
+  }
+
+  Json merge(const std::vector<Json>& parts) const override { return merge_parts(parts); }
+
+  std::vector<std::string> describe(const CaseResult& result) const override {
+    if (generated_) return {};
+    return describe_answer(result.answer, result.details);
+  }
+
+ private:
+  std::shared_ptr<Source> source_;
+  bool generated_;
+};
+
+CaseInfo info_for(bool from_disk, const std::string& data_name) {
+  return {.name = fmt::format("text/{}/{}", from_disk ? "disk" : "resident", data_name),
+          .revision = kTextRevision,
+          .unit = "B/s",
+          .wall_clock = from_disk,
+          .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory};
+}
+
+std::shared_ptr<Source> generated_source(const Request& request, std::uint32_t megabytes) {
+  const auto list = [=, scratch = request.scratch,
+                     seed = request.seed](const Checkpoint& checkpoint) {
+    return std::make_shared<const Tree>(
+        list_tree({generate_day(scratch, megabytes, seed, checkpoint)}));
+  };
+  return std::make_shared<Source>(megabytes * std::uint64_t{1'000'000}, list, ReadingRules());
+}
+
+Cases generated_cases(const Request& request) {
+  constexpr std::uint32_t kBase = 16;
+  constexpr std::uint32_t kTop = 400;
+  const auto base = generated_source(request, kBase);
+  const auto top = generated_source(request, kTop);
+  Cases cases;
+  for (const bool from_disk : {false, true}) {
+    const CaseInfo below = info_for(from_disk, fmt::format("{}MB", kBase));
+    CaseInfo above = info_for(from_disk, fmt::format("{}MB", kTop));
+    above.below = below.name;
+    above.growth = double{kTop} / kBase;
+    cases.push_back(std::make_unique<TextCase>(below, base, true));
+    cases.push_back(std::make_unique<TextCase>(above, top, true));
+  }
+  return cases;
+}
+
+std::string name_of_data(const std::string& data) {
+  auto path = std::filesystem::absolute(data).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  return path.has_filename() ? delimited::to_utf8(path.filename().string()) : "root";
+}
+
+Cases plan_text(const Request& request) {
+  const ReadingRules rules{delimited::read_choices(request)};
+  if (const auto data = request.option("--data")) {
+    return cases_for(
+        {*data, request.option("--list"), request.option("--date"), request.option("--files")},
+        rules);
+  }
+  for (const char* flag : {"--list", "--date", "--files"}) {
+    if (request.option(flag))
+      throw InputError(fmt::format("{} needs --data, the folder to choose in", flag));
+  }
+  return generated_cases(request);
+}
+
+}  // namespace
+
+Cases cases_for(const Selection& selection, const ReadingRules& rules) {
+  const auto tree = std::make_shared<const Tree>(list_tree(selection));
+  // What is wrong with the first files is likely wrong with all, so say it before any work.
+  constexpr std::size_t kFilesLookedAt = 8;
+  for (std::uint32_t file = 0; file < std::min(tree->files.size(), kFilesLookedAt); ++file) {
+    require_clear_heading(*tree, file, rules);
+  }
+  const auto source = std::make_shared<Source>(
+      tree->bytes, [tree](const Checkpoint&) { return tree; }, rules);
+  Cases cases;
+  for (const bool from_disk : {false, true}) {
+    const CaseInfo info = info_for(from_disk, "data/" + name_of_data(selection.data));
+    cases.push_back(std::make_unique<TextCase>(info, source, false));
+  }
+  return cases;
+}
+
+}  // namespace twinbench::text
+
+twinbench::Workload twinbench::text_workload() {
+  std::vector<OptionSpec> options = {
+      {"--data", "DIR|FILE", "Parse this folder tree or file instead of a generated day"},
+      {"--list", "FILE", "Read only the folders that this file names, one a line, in each day"},
+      {"--date", "YYYYMMDD", "Read only this day"},
+      {"--files", "GLOB",
+       "The files to read (default: *.txt, *.csv and *.tsv, in any letter case)"},
+  };
+  for (OptionSpec& option : delimited::dialect_options()) options.push_back(std::move(option));
+  return {"text", std::move(options), text::plan_text};
+}
