@@ -41,6 +41,21 @@ void name_variants(Variants& variants) {
   }
 }
 
+// A run takes every workload's base cases before the larger ones.
+void keep_workloads_together(std::list<Variants>& ordered) {
+  const auto workload_of = [](const Variants& variants) {
+    const std::string& name = variants.front().conditions.name;
+    return name.substr(0, name.find('/'));
+  };
+  std::map<std::string, std::size_t> first_seen;
+  for (const Variants& variants : ordered) {
+    first_seen.try_emplace(workload_of(variants), first_seen.size());
+  }
+  ordered.sort([&](const Variants& a, const Variants& b) {
+    return first_seen.at(workload_of(a)) < first_seen.at(workload_of(b));
+  });
+}
+
 }  // namespace
 
 Conditions conditions_of(const RunResult& run, const CaseResult& result) {
@@ -85,6 +100,7 @@ std::vector<CaseRow> rows_of(const std::vector<DeviceRuns>& devices) {
       }
     }
   }
+  keep_workloads_together(ordered);
   std::vector<CaseRow> rows;
   for (Variants& variants : ordered) {
     name_variants(variants);
