@@ -34,6 +34,7 @@ struct DeviceInfo {
   std::optional<double> peak_bytes_per_second;
   bool shares_host_memory = false;
   bool fp64 = false;
+  bool embedded_profile = false;  // OpenCL's, whose arithmetic may be less exact
   std::optional<bool> watchdog;
   std::optional<bool> ecc;
 };

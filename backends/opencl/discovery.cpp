@@ -85,6 +85,7 @@ DeviceInfo describe(const cl::Device& device) {
                             optional_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) ==
                                 std::optional<cl_bool>(CL_TRUE);
   info.fp64 = extensions.find("cl_khr_fp64") != std::string::npos;
+  info.embedded_profile = text_of(device, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE";
   if (info.type == DeviceType::cpu) {
     // A CPU driver's UUID, where it has one, is the same on every machine.
     info.int_vector_width =
