@@ -5,6 +5,7 @@
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
 #include "workloads/fill/fill_case.hpp"
+#include "workloads/fill/math/math_case.hpp"
 
 namespace twinbench {
 namespace fill {
@@ -78,11 +79,15 @@ Cases plan(const Request& request) {
   const auto pattern = request.option("--pattern");
   const auto shape = request.option("--shape");
   const auto size = request.option("--size");
-  if (pattern && pattern != "ones" && pattern != "keyed") {
+  if (pattern && pattern != "ones" && pattern != "keyed" && pattern != "math") {
     throw InputError(fmt::format("--pattern: '{}' is not ones, keyed or math", *pattern));
   }
 
   Cases cases;
+  if (pattern == "math") {
+    math::add_cases(request, cases);
+    return cases;
+  }
   if (shape) {
     cases.push_back(
         shaped_case(pattern == "keyed" ? Pattern::keyed : Pattern::ones, parse_shape(*shape)));
@@ -94,6 +99,7 @@ Cases plan(const Request& request) {
   if (!pattern || pattern == "keyed") {
     request.soak ? cases.push_back(soak_case()) : add_keyed_ladder(cases);
   }
+  if (!pattern) math::add_cases(request, cases);
   return cases;
 }
 

@@ -1,0 +1,1 @@
+twinbench_tests(fill_math SOURCES math_test.cpp USES twinbench_fill twinbench_test_support)
