@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -44,6 +45,15 @@ void OutputBuffer::poison(Range bytes) {
     device_->enqueue_fill(*buffer_, kGuardBytes + slice.begin, slice.size(), kPoisonByte);
   });
   byte_after_poison_ = read_as<std::uint8_t>(1, bytes.end - 1).front();
+}
+
+void OutputBuffer::poison_in_one_write() {
+  std::vector image(buffer_->size(), std::byte{kPoisonByte});
+  std::ranges::copy(guard_pattern(), image.begin());
+  std::ranges::copy(guard_pattern(), image.end() - kGuardBytes);
+  device_->write(*buffer_, 0, image);
+  guards_damaged_ = false;
+  byte_after_poison_ = read_as<std::uint8_t>(1, bytes_ - 1).front();
 }
 
 void OutputBuffer::audit_surroundings(Audit& audit) const {

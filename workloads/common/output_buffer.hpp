@@ -20,6 +20,9 @@ class OutputBuffer {
 
   void poison() { poison({0, bytes_}); }
   void poison(Range bytes);
+  // For a small output that kernels also read. After a write to a part of a buffer, Oclgrind takes
+  // all of it for uninitialised, whatever a kernel then stores.
+  void poison_in_one_write();
   // Reports stray writes, and poison that did not take. Every check calls it.
   void audit_surroundings(Audit& audit) const;
 
