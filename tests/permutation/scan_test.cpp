@@ -195,17 +195,13 @@ TEST_P(Scan, AnyDroppedLaunchIsFound) {
   faulty.on_launch = [&](const auto& enqueue) {
     if (launches++ != dropped) enqueue();
   };
-  const Json right = passed(run_range(*generated(11), faulty, {5, 45}, {3}));
+  passed(run_range(*generated(11), faulty, {5, 45}, {3}));
   const int all = launches;
-  int harmful = 0;
+  ASSERT_GT(all, 4);
   for (dropped = 0; dropped < all; ++dropped) {
     launches = 0;
-    const Outcome outcome = run_range(*generated(11), faulty, {5, 45}, {3});
-    if (outcome.answer == right) continue;  // that launch only poisoned
-    ++harmful;
-    EXPECT_TRUE(outcome.finding) << dropped;
+    EXPECT_TRUE(run_range(*generated(11), faulty, {5, 45}, {3}).finding) << dropped;
   }
-  EXPECT_GT(harmful, 4);
 }
 
 TEST_P(Scan, AnyDamagedBitOfADistanceIsFound) {

@@ -79,8 +79,8 @@ class ScanJob : public Job {
   }
 
   void prepare(const Pass& /*pass*/) override {
-    partials_.poison();
-    result_.poison();
+    partials_.poison_in_one_write();
+    result_.poison_in_one_write();
   }
 
   void run(const Pass& pass) override {
