@@ -1,8 +1,9 @@
 // Faults that spoil results and report no error. They know no workload: an output is a buffer that
-// was filled (poisoned) and then changed by a kernel.
+// was poisoned and then changed by a kernel.
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -16,32 +17,60 @@ using Words = std::vector<std::uint32_t>;
 
 constexpr std::size_t kMostWatchedBytes = 1 << 20;
 constexpr std::size_t kGuardSize = 4096;
+constexpr std::uint32_t kPoison = 0xA5A5A5A5;
 
 struct Output {
+  std::uint32_t bit = 0;   // that flips
   std::size_t offset = 0;  // of the watched part
   std::size_t bytes = 0;
-  std::uint32_t poison = 0;
   bool untouched = false;  // since the poison
   int iterations = 0;
-  Words earlier;
+  Words earlier{};
 };
 
 std::mutex state_mutex;
 std::map<cl_mem, Output> outputs;
 std::map<cl_kernel, std::map<cl_uint, cl_mem>> kernel_buffers;
 
-cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size,
-                   size_t offset, size_t size, cl_uint waits, const cl_event* wait_list,
-                   cl_event* event) {
+Words watched_words(cl_command_queue queue, cl_mem buffer, const Output& output) {
+  Words words(output.bytes / 4);
+  if (words.empty()) return words;
+  driver.clEnqueueReadBuffer(queue, buffer, CL_TRUE, output.offset, words.size() * 4, words.data(),
+                             0, nullptr, nullptr);
+  return words;
+}
+
+void note_poison(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t size) {
   const std::lock_guard lock(state_mutex);
-  Output& output = outputs[buffer];
+  // Two flips of one bit, in a partial sum and in the total, would cancel.
+  const Output fresh{.bit = 1U << (30 - outputs.size() % 8)};
+  Output& output = outputs.try_emplace(buffer, fresh).first->second;
+  if (fault_is("stale") && output.iterations == 1 && output.earlier.empty()) {
+    output.earlier = watched_words(queue, buffer, output);
+  }
   const bool continues = output.untouched && offset > output.offset;
   if (!continues) output.offset = offset;
   output.bytes = std::min(offset + size - output.offset, kMostWatchedBytes);
-  output.poison = 0x01010101U * *static_cast<const std::uint8_t*>(pattern);
-  output.untouched = output.poison != 0;
+  output.untouched = true;
+}
+
+cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_size,
+                   size_t offset, size_t size, cl_uint waits, const cl_event* wait_list,
+                   cl_event* event) {
+  if (std::memcmp(pattern, &kPoison, 1) == 0) note_poison(queue, buffer, offset, size);
   return driver.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size, waits,
                                     wait_list, event);
+}
+
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                    size_t size, const void* from, cl_uint waits, const cl_event* wait_list,
+                    cl_event* event) {
+  if (size > 2 * kGuardSize &&
+      std::memcmp(static_cast<const char*>(from) + kGuardSize, &kPoison, sizeof kPoison) == 0) {
+    note_poison(queue, buffer, kGuardSize, size - 2 * kGuardSize);
+  }
+  return driver.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, wait_list,
+                                     event);
 }
 
 cl_int release_buffer(cl_mem buffer) {
@@ -66,12 +95,9 @@ bool flips_now(const Output& output) {
 }
 
 void spoil(Output& output, Words& words) {
-  const auto written = [&](std::uint32_t word) { return word != output.poison; };
-  if (flips_now(output)) *std::ranges::find_if(words, written) ^= 1U << 30;
-  if (fault_is("stale")) {
-    if (output.earlier.size() == words.size()) words = output.earlier;
-    output.earlier = words;
-  }
+  const auto written = [](std::uint32_t word) { return word != kPoison; };
+  if (flips_now(output)) *std::ranges::find_if(words, written) ^= output.bit;
+  if (output.earlier.size() == words.size()) words = output.earlier;
   for (std::uint32_t& word : words) {
     if (written(word) && fault_is("stuck-bit")) word |= 1U << 14;
     if (written(word) && fault_is("nan")) word = 0x7FF80000;  // as a float, and half a double
@@ -79,11 +105,8 @@ void spoil(Output& output, Words& words) {
 }
 
 void visit(cl_command_queue queue, cl_mem buffer, Output& output) {
-  Words words(output.bytes / 4);
-  if (words.empty()) return;
-  driver.clEnqueueReadBuffer(queue, buffer, CL_TRUE, output.offset, words.size() * 4, words.data(),
-                             0, nullptr, nullptr);
-  if (std::ranges::all_of(words, [&](std::uint32_t word) { return word == output.poison; })) return;
+  Words words = watched_words(queue, buffer, output);
+  if (std::ranges::all_of(words, [](std::uint32_t word) { return word == kPoison; })) return;
   output.untouched = false;
   ++output.iterations;
   spoil(output, words);
@@ -137,6 +160,7 @@ cl_int read_and_spoil(cl_command_queue queue, cl_mem buffer, cl_bool blocking, s
 
 void add_data_faults(cl_icd_dispatch& layer) {
   layer.clEnqueueFillBuffer = fill_buffer;
+  layer.clEnqueueWriteBuffer = write_buffer;
   layer.clReleaseMemObject = release_buffer;
   layer.clSetKernelArg = set_argument;
   layer.clEnqueueNDRangeKernel = launch_and_spoil;

@@ -100,10 +100,10 @@ TEST_P(FillChecks, WritesBesideTheArray) {
 }
 
 TEST_P(FillChecks, AnyOneDroppedLaunchFailsTheRun) {
-  // Poison and fill, twice; for `keyed` the sixth launch is the digest.
+  // Poison and fill, twice; for `keyed` the fifth launch is the digest.
   const std::vector<std::tuple<const char*, int, const char*>> drops = {
       {"ones", 2, "unwritten"},  {"ones", 3, "mismatch"},   {"ones", 4, "unwritten"},
-      {"keyed", 2, "unwritten"}, {"keyed", 4, "unwritten"}, {"keyed", 6, "unwritten"}};
+      {"keyed", 2, "unwritten"}, {"keyed", 4, "unwritten"}, {"keyed", 5, "unwritten"}};
   for (const auto& drop : drops) {
     TamperingDevice faulty(device());
     int launches = 0;

@@ -18,6 +18,7 @@ constexpr std::uint64_t kReadBytes = 2 << 20;
 constexpr std::uint64_t kCompareBytes = 32 << 10;  // expected values stay in the core's cache
 constexpr std::size_t kMostThreads = 32;
 constexpr std::uint64_t kSmallestDigestedBytes = 64 << 10;
+constexpr std::uint64_t kMostOneWriteBytes = 2 * kSmallestDigestedBytes;
 constexpr std::size_t kMostKnownDigests = 4096;
 
 // The fewest units that fill whole blocks of the digest.
@@ -76,7 +77,12 @@ Range ArrayOutput::bytes_of(const Piece& piece) const {
 }
 
 void ArrayOutput::poison(Range units) {
-  for (const Piece& piece : pieces(units)) piece.output->poison(bytes_of(piece));
+  for (const Piece& piece : pieces(units)) {
+    const Range bytes = bytes_of(piece);
+    // The digest's kernel reads the array.
+    const bool small = bytes.size() == piece.output->size() && bytes.size() <= kMostOneWriteBytes;
+    small ? piece.output->poison_in_one_write() : piece.output->poison(bytes);
+  }
 }
 
 std::uint64_t ArrayOutput::check(Range units, Depth depth, Audit& audit) {

@@ -15,21 +15,20 @@ __kernel void digest_blocks(__global const uchar* word_buffer, __global uchar* r
   const ulong first = begin + get_group_id(0) * share;
   const ulong stop = min(first + share, end);
 
-  ulong8 sums = 0;
+  ulong16 sums = 0;
   uint count = 0;
   for (ulong at = first + item; at < stop; at += get_local_size(0)) {
     const uint16 words = blocks[at] - key;
     const uint16 spread = ((uint)at * 16 + lanes) * 0x9E3779B1u;
     const uint16 weights = (spread ^ (spread >> 15)) | 1u;
-    sums += convert_ulong8(words.lo) * convert_ulong8(weights.lo) +
-            convert_ulong8(words.hi) * convert_ulong8(weights.hi);
+    sums += convert_ulong16(words) * convert_ulong16(weights);
     ++count;
   }
 
   __local ulong digests[GROUP];
   __local uint counts[GROUP];
-  const ulong4 halves = sums.lo + sums.hi;
-  digests[item] = halves.x + halves.y + halves.z + halves.w;
+  digests[item] = sums.s0 + sums.s1 + sums.s2 + sums.s3 + sums.s4 + sums.s5 + sums.s6 + sums.s7 +
+                  sums.s8 + sums.s9 + sums.sa + sums.sb + sums.sc + sums.sd + sums.se + sums.sf;
   counts[item] = count;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item == 0) {

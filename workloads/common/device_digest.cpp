@@ -20,7 +20,7 @@ DeviceDigest::DeviceDigest(Device& device, Launcher& launcher)
 std::uint64_t DeviceDigest::of(const OutputBuffer& output, Range blocks, std::uint32_t key,
                                Audit& audit) {
   const Slicing slicing{.name = "digest", .first = 1 << 16, .most = most_blocks_};
-  records_.poison();
+  records_.poison_in_one_write();
   launcher_.launch(slicing, blocks, [&](Range slice) {
     kernel_->enqueue({output.buffer(), records_.buffer(), groups_, slice, key, audit.nonce(),
                       slice.begin == blocks.begin});
