@@ -15,8 +15,8 @@ namespace twinbench {
 //   download_bytes_per_second  to pinned memory
 //   integer_ops_per_second     32-bit instructions, counting each lane of a vector
 //   launch_latency_seconds     of a kernel with no work, by the clock that times cases
-// A key is left out if the device lacks the memory for it or got its work wrong; `audit` hears of
-// the latter. Throws DeviceError.
+// A key is left out if the device is too small or too slow for it, or got its work wrong; `audit`
+// hears of the latter. Throws DeviceError.
 std::map<std::string, double> measure_ceilings(Device& device, Launcher& launcher, Audit& audit);
 
 }  // namespace twinbench
