@@ -10,8 +10,8 @@ add_custom_command(
   VERBATIM)
 
 twinbench_library(results
-  SOURCES cross_evidence.cpp json_reader.cpp json_writer.cpp statistics.cpp summary.cpp
-          summary_table.cpp text.cpp timestamp.cpp
+  SOURCES cross_evidence.cpp json_reader.cpp json_text.cpp json_writer.cpp statistics.cpp
+          summary.cpp summary_table.cpp text.cpp timestamp.cpp
           account/grid.cpp account/headline.cpp account/problems.cpp account/reference.cpp
           account/remarks.cpp
           compare/comparison.cpp compare/devices.cpp compare/judge_answers.cpp

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "platform/errors.hpp"
 #include "results/json.hpp"
 #include "results/json_keys.hpp"
+#include "results/json_text.hpp"
 #include "results/text.hpp"
 #include "results/timestamp.hpp"
 
@@ -107,42 +107,6 @@ void read_verdict(const Json& json, const auto& names, Verdict& verdict) {
   verdict = static_cast<Verdict>(found - names.begin());
 }
 
-// The parser takes any depth, but copying and comparing values recurse.
-void refuse_deep_nesting(std::string_view text) {
-  int depth = 0;
-  bool in_string = false;
-  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
-    if (in_string) {
-      in_string = *at != '"';
-      if (*at == '\\' && at + 1 < end) ++at;
-    } else if (*at == '"') {
-      in_string = true;
-    } else if (*at == ']' || *at == '}') {
-      --depth;
-    } else if ((*at == '[' || *at == '{') && ++depth > kMaxResultNesting) {
-      throw InputError(fmt::format("is nested deeper than the limit of {}", kMaxResultNesting));
-    }
-  }
-}
-
-Json parse_json(std::string_view text) {
-  if (text.empty()) throw InputError("is empty");
-  // The parser would take a NUL for the end, and overlook what follows.
-  if (text.find('\0') != std::string_view::npos) {
-    throw InputError("is not JSON: it holds NUL bytes, so it is damaged, binary or UTF-16");
-  }
-  refuse_deep_nesting(text);
-  try {
-    return Json::parse(text);
-  } catch (const Json::parse_error& error) {
-    if (error.byte > text.size()) throw InputError("is truncated: the JSON ends early");
-    const auto line = std::count(text.begin(), text.begin() + error.byte - 1, '\n') + 1;
-    throw InputError(fmt::format("is not JSON: syntax error in line {}", line));
-  } catch (const Json::out_of_range&) {
-    throw InputError("holds a number that is too large");
-  }
-}
-
 void refuse_other_format(const Json& body) {
   const auto format = body.find("format");
   if (format == body.end() || !format->is_number() || *format == kResultFormat) return;
@@ -223,7 +187,7 @@ void from_json(const Json& json, CaseResult& result) {
 }
 
 RunResult parse_result(std::string_view text) {
-  Json file = parse_json(text);
+  Json file = parse_without_rows(text);
   const auto body = file.find("twinbench");
   if (body == file.end())
     throw InputError("is not a twinbench result: it has no \"twinbench\" key");

@@ -89,6 +89,7 @@ TEST(ResultFile, RefusalsNameTheCause) {
   const std::vector<std::pair<std::string, std::string>> refusals = {
       {"", "empty"},
       {"{\n\nname,value", "line 3"},
+      {"{\"benchmarks\": [\n\"]\\\"\",\n{}],\nx}", "line 4"},
       {"[1]", "not a twinbench result"},
       {R"({"context": {}, "benchmarks": []})", "not a twinbench result"},
       {R"({"twinbench": {"format": 2}})", "newer"},
