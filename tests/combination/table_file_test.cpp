@@ -58,6 +58,13 @@ TEST(TableFile, ValuesAreSortedSoThatRowOrderDoesNotMatter) {
               ::testing::ElementsAre("2", "9", "10"));
 }
 
+TEST(TableFile, AHeaderThatLooksLikeARowIsNoted) {
+  using ::testing::Contains, ::testing::HasSubstr, ::testing::Not;
+  const auto noted = Contains(HasSubstr("\"1\" is also a value below it (--header no)"));
+  EXPECT_THAT(table_from("x 1 1\n" + kThreeColumns, 2).reading->notes, noted);
+  EXPECT_THAT(table_from("x y z\n" + kThreeColumns, 2).reading->notes, Not(noted));
+}
+
 TEST(TableFile, RefusalsNameTheLineAndTheCause) {
   expect_refusal("5 2 3 2\n" + kThreeColumns, 2, "promises 5 rows of 3 columns");
   expect_refusal("4 2 3 1\n" + kThreeColumns, 2, "t.txt:4: with \"1\", field 1 has more than");

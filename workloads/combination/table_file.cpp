@@ -9,6 +9,7 @@
 #include <span>
 
 #include "platform/errors.hpp"
+#include "results/text.hpp"
 #include "workloads/combination/subsets.hpp"
 
 namespace twinbench::combination {
@@ -90,6 +91,7 @@ class TableReader {
     if (table.all_tuples() >= 0x1p63) {
       throw InputError(name_ + ": the number of tuples overflows 64 bits: lower --strength");
     }
+    doubt_header(table);
     table.reading = Reading{tokens_.dialect, notes_};
     return table;
   }
@@ -117,8 +119,8 @@ class TableReader {
     for (const auto& row : rows_) {
       if (row.tokens.size() != width) {
         refuse(name_, row.line,
-               fmt::format("the row has {} values, and line {} has {}", row.tokens.size(),
-                           model.line, width));
+               fmt::format("the row has {}, and line {} has {}; --skip-rows leaves out titles",
+                           count_of(row.tokens.size(), "value"), model.line, width));
       }
       const auto empty = std::ranges::find(row.tokens, "");
       if (empty != row.tokens.end()) {
@@ -168,8 +170,8 @@ class TableReader {
       values.insert(row.tokens[index]);
       if (values.size() <= (declared_ ? declared_->values : kMostValues)) continue;
       refuse(name_, row.line,
-             fmt::format("with \"{:.40}\", field {} has more than the {}", row.tokens[index],
-                         index + 1,
+             fmt::format("with \"{}\", field {} has more than the {}",
+                         shorten(printable(row.tokens[index]), 40), index + 1,
                          declared_ ? fmt::format("{} values that line {} declares",
                                                  declared_->values, declared_->line)
                                    : fmt::format("limit of {} values", kMostValues)));
@@ -189,6 +191,17 @@ class TableReader {
       column.values.push_back(fmt::format("(unseen {})", column.values.size() - held.size() + 1));
     }
     return column;
+  }
+
+  // One stray word is enough to make the first row of numbers look like a header.
+  void doubt_header(const Table& table) {
+    const auto doubtful = std::ranges::find_if(table.columns, [](const Column& column) {
+      return std::ranges::count(column.values, column.name) > 0;
+    });
+    if (!tokens_.header || doubtful == table.columns.end()) return;
+    notes_.push_back(fmt::format(
+        "line {} was taken for the header, though \"{}\" is also a value below it (--header no)",
+        tokens_.header->line, shorten(doubtful->name, 40)));
   }
 
   const delimited::TokenTable& tokens_;
