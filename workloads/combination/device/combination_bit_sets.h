@@ -82,7 +82,7 @@ DEVICE void cover_prefix(BitTable table, const Prefix* prefix, u32 begin, u32 en
                          Tally* tally) {
   const u32 lowest_symbol = table.first_symbol[begin];
   const u32 last_tuple = prefix->tuples - 1;
-  for (u32 tuple = 0; tuple <= last_tuple; tuple += kTuplesAtOnce) {
+  for (u32 tuple = 0; tuple < prefix->tuples; tuple += kTuplesAtOnce) {
     const u32 live = min((u32)kTuplesAtOnce, prefix->tuples - tuple);
     RowSet a, b, c, d;
     find_rows(prefix, tuple, table.row_sets, &a);
