@@ -38,6 +38,7 @@ add_subdirectory(results)
 add_subdirectory(backends)
 add_subdirectory(workloads)
 add_subdirectory(harness)
+add_subdirectory(tools/peers)
 add_subdirectory(packaging)
 
 if(TWINBENCH_TESTS)

@@ -1,0 +1,153 @@
+#include "tools/peers/peers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <numeric>
+
+#include "backends/cuda/launch.hpp"
+#include "platform/parallel.hpp"
+#include "results/statistics.hpp"
+#include "tools/peers/kernels.hpp"
+#include "workloads/combination/subsets.hpp"
+#include "workloads/common/output_buffer.hpp"
+#include "workloads/common/random.hpp"
+
+namespace twinbench::peers {
+namespace {
+
+constexpr std::uint64_t kFillBytes = std::uint64_t{4} << 30;
+
+using Step = std::function<void()>;
+using Expected = std::function<void(Range bytes, std::span<std::byte> to)>;
+
+double median_seconds(Device& device, const Step& reset, const Step& enqueue) {
+  std::vector<double> seconds;
+  for (int round = 0; round < 10; ++round) {
+    device.timed(reset);
+    seconds.push_back(device.timed(enqueue).device_seconds);
+  }
+  return median({seconds.begin() + 1, seconds.end()});
+}
+
+bool holds(Device& device, const Buffer& buffer, const Expected& expected) {
+  constexpr std::uint64_t kChunk = 4 << 20;
+  const std::size_t threads = platform::core_count();
+  const auto staging = device.allocate_pinned(2 * threads * kChunk);
+  std::atomic<bool> right = true;
+  platform::parallel_for(divide_up(buffer.size(), kChunk), threads, [&](auto chunk, auto thread) {
+    const Range bytes = Range{chunk * kChunk, buffer.size()}.first(kChunk);
+    const auto actual = staging->bytes().subspan(2 * thread * kChunk, bytes.size());
+    const auto wanted = staging->bytes().subspan((2 * thread + 1) * kChunk, bytes.size());
+    device.read(buffer, bytes.begin, actual);
+    expected(bytes, wanted);
+    if (std::memcmp(actual.data(), wanted.data(), bytes.size()) != 0) right = false;
+  });
+  return right;
+}
+
+std::optional<double> bytes_per_second(Device& device, std::uint64_t bytes,
+                                       const std::function<void(Buffer&)>& enqueue,
+                                       const Expected& expected) {
+  const auto buffer = device.allocate(bytes);
+  const double seconds = median_seconds(
+      device, [&] { device.enqueue_fill(*buffer, 0, bytes, kPoisonByte); },
+      [&] { enqueue(*buffer); });
+  if (!holds(device, *buffer, expected)) return std::nullopt;
+  return static_cast<double>(bytes) / seconds;
+}
+
+void add(TourTotals& totals, const TourTotals& more) {
+  totals = {totals.sum + more.sum, totals.sum_of_squares + more.sum_of_squares,
+            std::min(totals.least, more.least), std::max(totals.most, more.most)};
+}
+
+// Of the last 12! orders: those that start with cities 13 and 12.
+TourTotals totals_on_host(const std::vector<std::uint32_t>& distances) {
+  std::vector<TourTotals> parts(kCities - 2);
+  platform::parallel_for(parts.size(), platform::core_count(), [&](auto third, auto) {
+    std::array<unsigned, kCities> order = {kCities - 1, kCities - 2};
+    std::iota(order.begin() + 2, order.end(), 0);
+    std::rotate(order.begin() + 2, order.begin() + 2 + third, order.begin() + 3 + third);
+    TourTotals totals;
+    do {
+      unsigned cost = distances[order.back() * kCities + order.front()];
+      for (int at = 1; at < kCities; ++at) cost += distances[order[at - 1] * kCities + order[at]];
+      add(totals, {cost, std::uint64_t{cost} * cost, cost, cost});
+    } while (std::next_permutation(order.begin() + 3, order.end()));
+    parts[third] = totals;
+  });
+  TourTotals totals;
+  for (const TourTotals& part : parts) add(totals, part);
+  return totals;
+}
+
+}  // namespace
+
+std::optional<double> memset_bytes_per_second(Device& device) {
+  return bytes_per_second(
+      device, kFillBytes,
+      [&](Buffer& buffer) {
+        TWINBENCH_CUDA_CHECK(
+            cudaMemsetAsync(cuda::address(buffer), 1, kFillBytes, cuda::stream(device)));
+      },
+      [](Range, std::span<std::byte> to) { std::ranges::fill(to, std::byte{1}); });
+}
+
+std::optional<double> thrust_bytes_per_second(Device& device) {
+  return bytes_per_second(
+      device, kFillBytes,
+      [&](Buffer& buffer) {
+        fill_with_thrust(cuda::stream(device), cuda::pointer<std::uint32_t>(buffer),
+                         kFillBytes / 4);
+      },
+      [](Range bytes, std::span<std::byte> to) {
+        for (std::size_t at = 0; at < to.size(); at += 4) {
+          const std::uint32_t word = hashed((bytes.begin + at) / 4);
+          std::memcpy(&to[at], &word, 4);
+        }
+      });
+}
+
+// Few enough orders for the host to repeat; every rank takes the kernel equally long.
+std::optional<double> unranked_orders_per_second(Device& device) {
+  constexpr std::uint64_t kOrders = 479'001'600;
+  constexpr std::uint64_t kEnd = kOrders * kCities * (kCities - 1);
+  std::vector<std::uint32_t> distances(kCities * kCities);
+  Random random(1);
+  for (auto& distance : distances) distance = random.below(1000);
+  const auto device_distances = upload(device, distances);
+  const auto device_totals = device.allocate(sizeof(TourTotals));
+  TourTotals totals;
+  const auto totals_bytes = std::as_writable_bytes(std::span(&totals, 1));
+  const double seconds = median_seconds(
+      device, [&] { device.write(*device_totals, 0, totals_bytes); },
+      [&] {
+        unrank_each_order(cuda::stream(device), 8 * device.info().compute_units,
+                          cuda::pointer<std::uint32_t>(*device_distances), kEnd - kOrders, kEnd,
+                          cuda::pointer<TourTotals>(*device_totals));
+      });
+  device.read(*device_totals, 0, totals_bytes);
+  if (totals != totals_on_host(distances)) return std::nullopt;
+  return kOrders / seconds;
+}
+
+std::optional<double> unranked_combinations_per_second(Device& device) {
+  constexpr std::uint64_t kSetBytes = 8;
+  const combination::Subsets subsets(400, 4);
+  const auto binomials = upload(device, subsets.binomials());
+  const auto rate = bytes_per_second(
+      device, subsets.count() * kSetBytes,
+      [&](Buffer& buffer) {
+        unrank_each_subset(cuda::stream(device), cuda::pointer<std::uint64_t>(*binomials),
+                           subsets.columns(), subsets.count(),
+                           cuda::pointer<std::uint64_t>(buffer));
+      },
+      [&](Range bytes, std::span<std::byte> to) {
+        subsets.write({bytes.begin / kSetBytes, bytes.end / kSetBytes}, to);
+      });
+  return rate ? std::optional(*rate / kSetBytes) : std::nullopt;
+}
+
+}  // namespace twinbench::peers
