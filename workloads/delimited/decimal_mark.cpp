@@ -7,12 +7,14 @@
 namespace twinbench::delimited {
 
 void DecimalMarkFinder::read(const Excerpt& records) {
-  constexpr std::size_t kLeastRecords = 400;
-  const auto settled = [&] { return records_ >= kLeastRecords && (point_ || comma_); };
+  constexpr std::size_t kRecordsToConfirm = 400;
   const auto holds = [&](char byte) { return records.text.find(byte) != std::string_view::npos; };
-  if (settled() || (!holds('.') && !holds(syntax_.separator == ',' ? '"' : ','))) return;
-  for (RecordReader reader(records.text, syntax_); !reader.done() && !settled(); ++records_) {
+  if (records_since_mark_ == 0 && !holds('.') && !holds(syntax_.separator == ',' ? '"' : ','))
+    return;
+  RecordReader reader(records.text, syntax_);
+  while (!reader.done() && records_since_mark_ < kRecordsToConfirm) {
     reader.next([&](std::size_t, const Field& field) { weigh(records, field.text); });
+    if (point_ || comma_) ++records_since_mark_;
   }
 }
 

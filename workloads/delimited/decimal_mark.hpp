@@ -11,7 +11,7 @@ class DecimalMarkFinder {
  public:
   explicit DecimalMarkFinder(Syntax syntax) : syntax_(syntax) {}
 
-  // Takes whole records of the body, in order. It reads on only until one mark has shown itself.
+  // Takes whole records of the body, in order. It stops soon after a mark has shown itself.
   void read(const Excerpt& records);
   // Throws InputError if the file shows both marks, or if a guess could be 1000 times off.
   char decide(std::vector<std::string>& notes) const;
@@ -24,7 +24,7 @@ class DecimalMarkFinder {
   void weigh(const Excerpt& records, std::string_view field);
 
   Syntax syntax_;
-  std::size_t records_ = 0;
+  std::size_t records_since_mark_ = 0;
   std::optional<Example> point_;
   std::optional<Example> comma_;
   std::optional<Example> open_point_;  // 1.234

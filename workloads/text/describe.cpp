@@ -30,7 +30,7 @@ void append_table(std::vector<std::string>& lines, const Json& columns) {
   constexpr std::size_t kWidestAligned = 40;  // a longer value is shown whole, out of line
   std::vector<Cells> rows = {{"column", "numbers", "other", "min", "max", "sum", "mean"}};
   for (const Json& column : columns) rows.push_back(cells_of(column, rows.size() - 1));
-  std::array<std::size_t, Cells().size()> widths{};
+  std::array<std::size_t, std::tuple_size_v<Cells>> widths{};
   for (const Cells& row : rows) {
     for (std::size_t at = 0; at < row.size(); ++at) {
       widths[at] = std::max(widths[at], std::min(display_width(row[at]), kWidestAligned));

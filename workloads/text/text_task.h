@@ -131,7 +131,6 @@ DEVICE_FUNCTION Partial join_lanes(const Store* store, u32 column, u32 nonce) {
 DEVICE_FUNCTION u32 weigh_bytes(GLOBAL const uint4* vectors, const Task* task, u32 item,
                                 u32 items) {
   u32 checksum = 0;
-#pragma unroll 4
   for (u32 at = task->begin / kVectorBytes + item; at < task->end / kVectorBytes; at += items) {
     const uint4 words = vectors[at];
     checksum += weigh_word(words.x, 4 * at) + weigh_word(words.y, 4 * at + 1) +
