@@ -71,6 +71,7 @@ TEST_F(TextTree, BadChoicesAreNamed) {
   EXPECT_THAT(data_.refusal({{"--date", "today"}}), HasSubstr("is not YYYYMMDD"));
   EXPECT_THAT(data_.refusal({{"--files", "*.dat"}}), HasSubstr("no file to read is named *.dat"));
   EXPECT_THAT(data_.refusal({{"--data", "nowhere"}}), HasSubstr("nowhere: No such file"));
+  EXPECT_THROW(DataFolder({{"a.txt", std::string()}}).cases(), InputError);
   EXPECT_THROW(testing::plan(text_workload(), {{"--date", "20100406"}}), InputError);
 }
 

@@ -1,4 +1,5 @@
-// Device code for both backends: reads one field.
+// Device code for both backends: reads one field. No function of the kernel returns a struct,
+// because Oclgrind cannot run what inlining leaves of one.
 
 enum {
   kShortDigits = 8,    // a short number has at most this many before its point
@@ -54,12 +55,12 @@ typedef struct {
   u32 ninth;
 } Window;
 
-DEVICE_FUNCTION Window window_at(const Text* text, u32 at) {
+DEVICE_FUNCTION void load_window(const Text* text, u32 at, Window* window) {
   const u64 low = text->words[at / 8];
   const u64 high = text->words[at / 8 + 1];
   const u32 shift = at % 8 * 8;
-  const Window window = {(low >> shift) | (high << 1 << (63 - shift)), (u32)(high >> shift) & 0xFF};
-  return window;
+  window->bytes = (low >> shift) | (high << 1 << (63 - shift));
+  window->ninth = (u32)(high >> shift) & 0xFF;
 }
 
 // The place of the first byte that is not 0, or 8.
@@ -67,8 +68,8 @@ DEVICE_FUNCTION u32 first_set_byte(u64 word) {
   return trailing_zeros(word) / 8;
 }
 
-DEVICE_FUNCTION u32 byte_of(Window window, u32 place) {
-  return place < 8 ? (u32)(window.bytes >> (place % 8 * 8)) & 0xFF : window.ninth;
+DEVICE_FUNCTION u32 byte_of(const Window* window, u32 place) {
+  return place < 8 ? (u32)(window->bytes >> (place % 8 * 8)) & 0xFF : window->ninth;
 }
 
 DEVICE_FUNCTION u32 value_of_four(u32 digits) {
@@ -76,36 +77,38 @@ DEVICE_FUNCTION u32 value_of_four(u32 digits) {
   return pairs * 6553601 >> 16;
 }
 
-DEVICE_FUNCTION Field read_short_field(const Text* text, u32 at) {
-  Window window = window_at(text, at);
+DEVICE_FUNCTION void read_short_field(const Text* text, u32 at, Field* field) {
+  Window window;
+  load_window(text, at, &window);
   while ((window.bytes & 0xFF) == ' ' && at + 8 < text->size) {
     at += first_set_byte(window.bytes ^ EACH_BYTE(' '));
-    window = window_at(text, at);
+    load_window(text, at, &window);
   }
-  Field field = {kUnread, 0, false, (window.bytes & 0xFF) == '-', -kShortDecimals, 0};
-  const u32 signs = field.negative ? 1 : 0;
+  field->kind = kUnread;
+  field->negative = (window.bytes & 0xFF) == '-';
+  field->exponent = -kShortDecimals;
+  const u32 signs = field->negative ? 1 : 0;
   u64 digits = window.bytes ^ EACH_BYTE('0') ^ (signs * ('-' ^ '0'));  // the sign becomes a 0
   const u64 others = ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
   const u32 whole = first_set_byte(others);
-  const bool has_point = byte_of(window, whole) == text->bare_decimal;
+  const bool has_point = byte_of(&window, whole) == text->bare_decimal;
   const u32 size = has_point ? first_set_byte(others & (others - 1)) : whole;
   const u32 count = size - (has_point ? 1 : 0);
-  const u32 stop = byte_of(window, size);
-  if (count <= signs || !ends_field(text, stop)) return field;
+  const u32 stop = byte_of(&window, size);
+  if (count <= signs || !ends_field(text, stop)) return;
 
   const u64 before_point = ((others & (0 - others)) >> 7) - 1;
   digits = (digits & before_point) | (digits >> 8 & ~before_point);
   digits <<= 64 - 8 * count;
   const u32 value = value_of_four((u32)digits) * 10000 + value_of_four((u32)(digits >> 32));
-  field.kind = kShort;
-  field.digits = (u64)value * small_power_of_ten(kShortDecimals + whole - count);
-  field.ends_line = is_line_end(stop);
-  field.next = at + size + 1;
+  field->kind = kShort;
+  field->digits = (u64)value * small_power_of_ten(kShortDecimals + whole - count);
+  field->ends_line = is_line_end(stop);
+  field->next = at + size + 1;
   if (stop == '\r' &&
-      ((GLOBAL const unsigned char*)text->words)[min(field.next, text->size)] == '\n') {
-    ++field.next;
+      ((GLOBAL const unsigned char*)text->words)[min(field->next, text->size)] == '\n') {
+    ++field->next;
   }
-  return field;
 }
 
 // ---- Every other field, a byte at a time.
@@ -115,9 +118,9 @@ typedef struct {
   u64 ahead;  // from the byte at `at` to the end of its word
 } Cursor;
 
-DEVICE_FUNCTION Cursor cursor_at(const Text* text, u32 at) {
-  const Cursor cursor = {at, at < text->size ? text->words[at / 8] >> (at % 8 * 8) : '\n'};
-  return cursor;
+DEVICE_FUNCTION void seek(const Text* text, Cursor* cursor, u32 at) {
+  cursor->at = at;
+  cursor->ahead = at < text->size ? text->words[at / 8] >> (at % 8 * 8) : '\n';
 }
 
 DEVICE_FUNCTION u32 peek(const Cursor* cursor) {
@@ -126,7 +129,7 @@ DEVICE_FUNCTION u32 peek(const Cursor* cursor) {
 
 DEVICE_FUNCTION void advance(const Text* text, Cursor* cursor) {
   cursor->ahead >>= 8;
-  if (++cursor->at % 8 == 0) *cursor = cursor_at(text, cursor->at);
+  if (++cursor->at % 8 == 0) seek(text, cursor, cursor->at);
 }
 
 DEVICE_FUNCTION bool take(const Text* text, Cursor* cursor, u32 byte) {
@@ -153,7 +156,9 @@ DEVICE_FUNCTION bool take_minus(const Text* text, Cursor* cursor) {
 // The bytes of a no-break space at the cursor, in UTF-8 or Windows-1252; 0 if there is none.
 DEVICE_FUNCTION u32 no_break_space_size(const Text* text, const Cursor* cursor) {
   if (peek(cursor) < 0xA0) return 0;
-  const u32 bytes = (u32)window_at(text, min(cursor->at, text->size - 1)).bytes;
+  Window window;
+  load_window(text, min(cursor->at, text->size - 1), &window);
+  const u32 bytes = (u32)window.bytes;
   return (bytes & 0xFF) == 0xA0           ? 1
          : (bytes & 0xFFFF) == 0xA0C2     ? 2
          : (bytes & 0xFFFFFF) == 0xAF80E2 ? 3
@@ -167,71 +172,73 @@ typedef struct {
   bool valid;
 } Mantissa;
 
-DEVICE_FUNCTION Mantissa take_mantissa(const Text* text, Cursor* cursor, u32 decimal, u32 group) {
-  Mantissa mantissa = {0, 0, 0, true};
+DEVICE_FUNCTION void take_mantissa(const Text* text, Cursor* cursor, u32 decimal, u32 group,
+                                   Mantissa* mantissa) {
   bool any_digit = false;
   bool grouped = false;
   bool after_point = false;
   for (;;) {
     u32 run = 0;
     for (u32 digit = peek(cursor) - '0'; digit < 10; digit = peek(cursor) - '0', ++run) {
-      mantissa.significant += (mantissa.significant | digit) != 0 ? 1 : 0;
-      mantissa.digits = mantissa.digits * 10 + digit;
+      mantissa->significant += (mantissa->significant | digit) != 0 ? 1 : 0;
+      mantissa->digits = mantissa->digits * 10 + digit;
       advance(text, cursor);
     }
     any_digit |= run > 0;
     if (after_point) {
-      mantissa.decimals = run;
+      mantissa->decimals = run;
       break;
     }
-    if (grouped && run != 3) mantissa.valid = false;
+    if (grouped && run != 3) mantissa->valid = false;
     after_point = peek(cursor) == decimal;
     const u32 mark = after_point || peek(cursor) == group ? 1 : no_break_space_size(text, cursor);
     if (mark == 0) break;
     if (!after_point && !grouped) {
       grouped = true;
-      if (run < 1 || run > 3 || mantissa.significant != run) mantissa.valid = false;
+      if (run < 1 || run > 3 || mantissa->significant != run) mantissa->valid = false;
     }
-    *cursor = cursor_at(text, cursor->at + mark);
+    seek(text, cursor, cursor->at + mark);
   }
-  mantissa.valid &= any_digit;
-  return mantissa;
+  mantissa->valid &= any_digit;
 }
 
 // Reads as far as a number goes. It never passes a quote, a blank or the end of the field.
-DEVICE_FUNCTION Field take_number(const Text* text, Cursor* cursor, bool quoted) {
+DEVICE_FUNCTION void take_number(const Text* text, Cursor* cursor, bool quoted, Field* field) {
   const u32 group = text->decimal == '.' ? ',' : '.';
-  Field field = {kOther, 0, false, take_minus(text, cursor), 0, 0};
-  Mantissa mantissa = take_mantissa(text, cursor, quoted ? text->decimal : text->bare_decimal,
-                                    quoted || group != text->separator ? group : kNoByte);
+  field->kind = kOther;
+  field->negative = take_minus(text, cursor);
+  field->exponent = 0;
+  Mantissa mantissa = {0, 0, 0, true};
+  take_mantissa(text, cursor, quoted ? text->decimal : text->bare_decimal,
+                quoted || group != text->separator ? group : kNoByte, &mantissa);
   if (take(text, cursor, (peek(cursor) & 0x20) | 'E')) {
     const bool negative = take_minus(text, cursor);
     const u32 start = cursor->at;
     for (; peek(cursor) - '0' < 10; advance(text, cursor)) {
-      field.exponent = min(field.exponent * 10 + (i32)peek(cursor) - '0', 1000);
+      field->exponent = min(field->exponent * 10 + (i32)peek(cursor) - '0', 1000);
     }
-    mantissa.valid &= cursor->at != start && field.exponent <= 400;
-    if (negative) field.exponent = -field.exponent;
+    mantissa.valid &= cursor->at != start && field->exponent <= 400;
+    if (negative) field->exponent = -field->exponent;
   }
-  if (!mantissa.valid) return field;
+  if (!mantissa.valid) return;
 
-  field.exponent = mantissa.significant == 0 ? 0 : field.exponent - (i32)mantissa.decimals;
-  field.digits = mantissa.digits;
-  field.kind = kLong;
-  if (mantissa.significant > 19 || field.exponent < kLowestExponent) {
-    field.kind = kDeferred;
-  } else if (field.exponent >= -kShortDecimals &&
-             field.exponent + (i32)mantissa.significant <= kShortDigits) {
-    field.kind = kShort;
-    field.digits *= power_of_ten((u32)(field.exponent + kShortDecimals));
-    field.exponent = -kShortDecimals;
+  field->exponent = mantissa.significant == 0 ? 0 : field->exponent - (i32)mantissa.decimals;
+  field->digits = mantissa.digits;
+  field->kind = kLong;
+  if (mantissa.significant > 19 || field->exponent < kLowestExponent) {
+    field->kind = kDeferred;
+  } else if (field->exponent >= -kShortDecimals &&
+             field->exponent + (i32)mantissa.significant <= kShortDigits) {
+    field->kind = kShort;
+    field->digits *= power_of_ten((u32)(field->exponent + kShortDecimals));
+    field->exponent = -kShortDecimals;
   }
-  return field;
 }
 
 // Whether the text after this '#' is a spreadsheet's error value, such as N/A or DIV/0!.
 DEVICE_FUNCTION bool is_error_value(const Text* text, u32 at) {
-  Cursor cursor = cursor_at(text, at + 1);
+  Cursor cursor;
+  seek(text, &cursor, at + 1);
   while (peek(&cursor) - 'A' < 26) advance(text, &cursor);
   const u32 byte = peek(&cursor);
   return cursor.at > at + 1 && (byte == '/' || byte == '!' || byte == '?');
@@ -247,8 +254,9 @@ DEVICE_FUNCTION bool leave_quotes(const Text* text, Cursor* cursor) {
   }
 }
 
-DEVICE_FUNCTION Field read_any_field(const Text* text, u32 at, bool starts_line) {
-  Cursor cursor = cursor_at(text, at);
+DEVICE_FUNCTION void read_any_field(const Text* text, u32 at, bool starts_line, Field* field) {
+  Cursor cursor;
+  seek(text, &cursor, at);
   skip_blanks(text, &cursor, text->separator == '\t' ? '\t' : kNoByte, kNoByte);
   const bool comment =
       starts_line && text->comments && peek(&cursor) == '#' && !is_error_value(text, cursor.at);
@@ -256,29 +264,29 @@ DEVICE_FUNCTION Field read_any_field(const Text* text, u32 at, bool starts_line)
   if (quoted) skip_blanks(text, &cursor, kNoByte, kNoByte);
 
   const u32 start = cursor.at;
-  Field field = take_number(text, &cursor, quoted);
-  if (cursor.at == start) field.kind = kEmpty;
+  take_number(text, &cursor, quoted, field);
+  if (cursor.at == start) field->kind = kEmpty;
   if (quoted) {
     skip_blanks(text, &cursor, kNoByte, kNoByte);
-    if (leave_quotes(text, &cursor)) field.kind = kOther;
+    if (leave_quotes(text, &cursor)) field->kind = kOther;
   }
   skip_blanks(text, &cursor, text->separator, text->other_separator);
   while (comment ? !is_line_end(peek(&cursor)) : !ends_field(text, peek(&cursor))) {
-    field.kind = comment ? kEmpty : kOther;
+    field->kind = comment ? kEmpty : kOther;
     advance(text, &cursor);
   }
-  field.ends_line = is_line_end(peek(&cursor));
-  field.next = cursor.at + 1;
-  return field;
+  field->ends_line = is_line_end(peek(&cursor));
+  field->next = cursor.at + 1;
 }
 
 // The first place from `at` on where a line starts; `end` or more if there is none before it.
 DEVICE_FUNCTION u32 find_line_start(const Text* text, u32 at, u32 end) {
   if (at == 0) return 0;
   for (--at; at < end; at += 8) {
-    const u64 bytes = window_at(text, at).bytes;
-    const u64 feeds = bytes ^ EACH_BYTE('\n');
-    const u64 returns = bytes ^ EACH_BYTE('\r');
+    Window window;
+    load_window(text, at, &window);
+    const u64 feeds = window.bytes ^ EACH_BYTE('\n');
+    const u64 returns = window.bytes ^ EACH_BYTE('\r');
     const u64 found = (((feeds - EACH_BYTE(1)) & ~feeds) | ((returns - EACH_BYTE(1)) & ~returns)) &
                       EACH_BYTE(0x80);
     if (found != 0) return at + first_set_byte(found) + 1;

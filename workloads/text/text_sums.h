@@ -27,10 +27,10 @@ typedef struct {
   u32 deferred;
 } Wide;
 
-DEVICE_FUNCTION Wide empty_wide(void) {
-  const Wide wide = {0, 0, 0, 0, LARGEST_I32, -LARGEST_I32, kShortBin, 0};
-  return wide;
-}
+#define EMPTY_TALLY \
+  { 0, LARGEST_I64, -LARGEST_I64, 0 }
+#define EMPTY_WIDE \
+  { 0, 0, 0, 0, LARGEST_I32, -LARGEST_I32, kShortBin, 0 }
 
 DEVICE_FUNCTION bool is_half_full(u64 top_word) {
   return (u32)(top_word >> 32) + 0x20000000U >= 0x40000000U;
@@ -40,14 +40,13 @@ DEVICE_FUNCTION bool is_half_full(u64 top_word) {
 DEVICE_FUNCTION void spill(Wide* wide, GLOBAL u32* bins) {
   u64 carry = 0;
   for (u32 word = 0; word < kBinWords; ++word) {
-    carry += (u32)wide->low;
+    const u64 pair = word < 2 ? wide->low : word < 4 ? wide->high : (u64)((i64)wide->high >> 63);
+    carry += (u32)(pair >> (word % 2 * 32));
     const u32 added = (u32)carry;
     carry >>= 32;
     if (added != 0 && add_atomically(bins + wide->bin * kBinWords + word, added) + added < added) {
       ++carry;
     }
-    wide->low = (wide->low >> 32) | (wide->high << 32);
-    wide->high = (u64)((i64)wide->high >> 32);
   }
   wide->low = 0;
   wide->high = 0;

@@ -13,30 +13,31 @@ typedef struct {
   u32 local_columns;
 } Store;
 
-DEVICE_FUNCTION Tally load_tally(const Store* store, u32 column, u32 lane) {
+DEVICE_FUNCTION void load_tally(const Store* store, u32 column, u32 lane, Tally* tally) {
   const u32 step = store->lanes;
   if (column < store->local_columns) {
     LOCAL const u64* at = store->near_tallies + column * kTallyWords * step + lane;
-    const Tally tally = {(i64)at[0], (i64)at[step], (i64)at[2 * step], at[3 * step]};
-    return tally;
+    tally->sum = (i64)at[0], tally->least = (i64)at[step];
+    tally->most = (i64)at[2 * step], tally->counts = at[3 * step];
+    return;
   }
   GLOBAL const u64* at =
       store->far_tallies + (column - store->local_columns) * kTallyWords * step + lane;
-  const Tally tally = {(i64)at[0], (i64)at[step], (i64)at[2 * step], at[3 * step]};
-  return tally;
+  tally->sum = (i64)at[0], tally->least = (i64)at[step];
+  tally->most = (i64)at[2 * step], tally->counts = at[3 * step];
 }
 
-DEVICE_FUNCTION void store_tally(const Store* store, u32 column, u32 lane, Tally tally) {
+DEVICE_FUNCTION void store_tally(const Store* store, u32 column, u32 lane, const Tally* tally) {
   const u32 step = store->lanes;
   if (column < store->local_columns) {
     LOCAL u64* at = store->near_tallies + column * kTallyWords * step + lane;
-    at[0] = (u64)tally.sum, at[step] = (u64)tally.least;
-    at[2 * step] = (u64)tally.most, at[3 * step] = tally.counts;
+    at[0] = (u64)tally->sum, at[step] = (u64)tally->least;
+    at[2 * step] = (u64)tally->most, at[3 * step] = tally->counts;
     return;
   }
   GLOBAL u64* at = store->far_tallies + (column - store->local_columns) * kTallyWords * step + lane;
-  at[0] = (u64)tally.sum, at[step] = (u64)tally.least;
-  at[2 * step] = (u64)tally.most, at[3 * step] = tally.counts;
+  at[0] = (u64)tally->sum, at[step] = (u64)tally->least;
+  at[2 * step] = (u64)tally->most, at[3 * step] = tally->counts;
 }
 
 DEVICE_FUNCTION GLOBAL u32* bins_of(const Store* store, u32 column) {
@@ -44,7 +45,8 @@ DEVICE_FUNCTION GLOBAL u32* bins_of(const Store* store, u32 column) {
 }
 
 DEVICE_FUNCTION void add_field(const Store* store, u32 column, u32 lane, const Field* field) {
-  Tally tally = load_tally(store, column, lane);
+  Tally tally;
+  load_tally(store, column, lane, &tally);
   if (field->kind == kShort && !is_half_full((u64)tally.sum)) {
     const i64 value = field->negative ? -(i64)field->digits : (i64)field->digits;
     tally.sum += value;
@@ -55,7 +57,7 @@ DEVICE_FUNCTION void add_field(const Store* store, u32 column, u32 lane, const F
     tally.counts += ONE_OTHER;
   } else {
     GLOBAL Wide* const kept = store->wides + column * store->lanes + lane;
-    Wide wide = empty_wide();
+    Wide wide = EMPTY_WIDE;
     if (tally.counts & HAS_WIDE) wide = *kept;
     if (field->kind == kDeferred) {
       ++wide.deferred;
@@ -66,19 +68,20 @@ DEVICE_FUNCTION void add_field(const Store* store, u32 column, u32 lane, const F
     *kept = wide;
     tally.counts |= HAS_WIDE;
   }
-  store_tally(store, column, lane, tally);
+  store_tally(store, column, lane, &tally);
 }
 
 // Reads the lines that start in [begin, end), and returns how many of them hold anything.
 DEVICE_FUNCTION u32 scan_lines(const Text* text, const Store* store, u32 lane, u32 begin, u32 end) {
-  const Tally empty = {0, LARGEST_I64, -LARGEST_I64, 0};
-  for (u32 column = 0; column < store->columns; ++column) store_tally(store, column, lane, empty);
+  const Tally empty = EMPTY_TALLY;
+  for (u32 column = 0; column < store->columns; ++column) store_tally(store, column, lane, &empty);
   u32 rows = 0;
   u32 filled = 0;
   u32 column = 0;
   for (u32 at = find_line_start(text, begin, end); at < (column == 0 ? end : text->size);) {
-    Field field = read_short_field(text, at);
-    if (field.kind == kUnread) field = read_any_field(text, at, column == 0);
+    Field field = {kUnread, 0, false, false, 0, 0};
+    read_short_field(text, at, &field);
+    if (field.kind == kUnread) read_any_field(text, at, column == 0, &field);
     if (field.kind != kEmpty && column < store->columns) {
       add_field(store, column, lane, &field);
       filled = 1;
@@ -91,15 +94,16 @@ DEVICE_FUNCTION u32 scan_lines(const Text* text, const Store* store, u32 lane, u
   return rows;
 }
 
-// Joins the work-items' totals of a column: the sum goes to the bins, and the rest is returned.
-DEVICE_FUNCTION Partial join_lanes(const Store* store, u32 column, u32 nonce) {
+// Joins the work-items' totals of a column: the sum goes to the bins, and the rest to `to`.
+DEVICE_FUNCTION void join_lanes(const Store* store, u32 column, u32 nonce, GLOBAL Partial* to) {
   GLOBAL u32* const bins = bins_of(store, column);
-  Wide all = empty_wide();
-  Tally shorts = {0, LARGEST_I64, -LARGEST_I64, 0};
+  Wide all = EMPTY_WIDE;
+  Tally shorts = EMPTY_TALLY;
   u64 low = 0;
   u64 high = 0;
   for (u32 lane = 0; lane < store->lanes; ++lane) {
-    const Tally tally = load_tally(store, column, lane);
+    Tally tally;
+    load_tally(store, column, lane, &tally);
     low += (u64)tally.sum;
     high += (u64)(tally.sum >> 63) + (low < (u64)tally.sum ? 1 : 0);
     shorts.least = tally.least < shorts.least ? tally.least : shorts.least;
@@ -124,7 +128,7 @@ DEVICE_FUNCTION Partial join_lanes(const Store* store, u32 column, u32 nonce) {
                      (u32)shorts.counts, (u32)(shorts.counts >> 32),
                      all.deferred,       0};
   partial.seal = seal_of(&partial, nonce);
-  return partial;
+  *to = partial;
 }
 
 // The group reads its bytes in whole vectors first, which also brings them into the cache.
@@ -168,7 +172,7 @@ DEVICE_FUNCTION void scan_task(GLOBAL const unsigned char* bytes, const Task* ta
   wait_for_group();
 
   for (u32 column = item; column < task->columns; column += items) {
-    partials[task->first_partial + column] = join_lanes(&store, column, launch->nonce);
+    join_lanes(&store, column, launch->nonce, partials + task->first_partial + column);
   }
   if (item == items - 1) {
     u64 sums = 0;

@@ -117,6 +117,7 @@ Cases plan_text(const Request& request) {
 
 Cases cases_for(const Selection& selection, const ReadingRules& rules) {
   const auto tree = std::make_shared<const Tree>(list_tree(selection));
+  if (tree->bytes == 0) throw InputError(selection.data + ": every file to read is empty");
   // What is wrong with the first files is likely wrong with all, so say it before any work.
   constexpr std::size_t kFilesLookedAt = 8;
   for (std::uint32_t file = 0; file < std::min(tree->files.size(), kFilesLookedAt); ++file) {
