@@ -110,7 +110,7 @@ TEST_P(TextJobs, DamagedTextFailsEvenWhereTheTotalsStayRight) {
       faulty.on_allocate = [&](Buffer& buffer) { buffers.push_back(&buffer); };
       faulty.on_launch = [&](const auto& enqueue) {
         Buffer& text = *buffers.end()[to_run->info().wall_clock ? -2 : -1];
-        device().write(text, kGuardBytes, std::as_bytes(std::span(damage)));
+        device().write(text, 0, std::as_bytes(std::span(damage)));
         enqueue();
       };
       const auto finding = run_case(*to_run, faulty).finding;

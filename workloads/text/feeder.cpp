@@ -12,7 +12,8 @@ u64 choose_batch_bytes(const Dataset& dataset) {
   const u64 total = dataset.positions(dataset.all_units()).size();
   const u64 wanted = std::min(total, std::clamp<u64>(total / kBatches, 2 << 20, kMostBytes));
   const u64 largest_unit = std::ranges::max(dataset.units, {}, &Unit::text_bytes).padded_bytes();
-  return divide_up(std::max(wanted, largest_unit), kGuardBytes) * kGuardBytes;
+  constexpr u64 kPageBytes = 4096;
+  return divide_up(std::max(wanted, largest_unit), kPageBytes) * kPageBytes;
 }
 
 u64 choose_slots(const Dataset& dataset, u64 batch_bytes) {
@@ -37,7 +38,7 @@ void Feeder::load(DeviceText& text) {
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {
     launcher_.checkpoint();
     const u64 offset = dataset_.positions(batches[batch]).begin - origin;
-    device_.write(text.buffer.buffer(), kGuardBytes + offset, readers.wait_for(batch));
+    device_.write(*text.buffer, offset, readers.wait_for(batch));
     readers.release_one();
   }
 }
@@ -50,7 +51,7 @@ void Feeder::stream(Range units, std::span<DeviceText> texts,
     if (batch == batches.size()) return nullptr;
     DeviceText& text = texts[batch % texts.size()];
     text.units = batches[batch];
-    return device_.start_upload(text.buffer.buffer(), kGuardBytes, readers.wait_for(batch));
+    return device_.start_upload(*text.buffer, 0, readers.wait_for(batch));
   };
   std::unique_ptr<Upload> next = start_upload(0);
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {

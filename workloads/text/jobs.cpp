@@ -25,14 +25,13 @@ class TextJob : public Job {
                    .input = dataset_.digest,
                    .ceiling_work = bytes};
     if (scanner_.batch_units() < facts.units) facts.batch_units = scanner_.batch_units();
-    for (const DeviceText& text : texts_) facts.memory_bytes += text.buffer.size();
+    for (const DeviceText& text : texts_) facts.memory_bytes += text.buffer->size();
     return facts;
   }
 
   void prepare(const Pass& pass) override { scanner_.prepare(pass); }
 
   Json check(const Pass& pass, Depth, Audit& audit) override {
-    for (const DeviceText& text : texts_) text.buffer.audit_surroundings(audit);
     const Totals found = scanner_.read_totals(audit);
     const Reference& reference = reference_for(pass.range);
     audit_totals(dataset_, reference.of_device, found, audit);
@@ -77,9 +76,9 @@ class ResidentJob final : public TextJob {
                                           dataset.units.size() * kHostBytesPerUnit +
                                           dataset.total_columns() * kHostBytesPerColumn);
     Feeder feeder(device, launcher, dataset);
-    const u64 buffer_bytes = device.info().max_buffer_bytes - 2 * kGuardBytes;
+    const u64 buffer_bytes = device.info().max_buffer_bytes;
     for (const Range units : pack_units(dataset, dataset.all_units(), buffer_bytes)) {
-      texts_.push_back({OutputBuffer(device, launcher, dataset.positions(units).size()), units});
+      texts_.push_back({device.allocate(dataset.positions(units).size()), units});
       feeder.load(texts_.back());
     }
   }
@@ -92,18 +91,24 @@ class ResidentJob final : public TextJob {
 class DiskJob final : public TextJob {
  public:
   DiskJob(Device& device, Launcher& launcher, const Dataset& dataset, Feeder feeder)
-      : TextJob(device, launcher, dataset, feeder.batch_bytes()), feeder_(std::move(feeder)) {
+      : TextJob(device, launcher, dataset, feeder.batch_bytes()),
+        device_(device),
+        feeder_(std::move(feeder)) {
     constexpr int kBuffers = 2;  // one is copied to while the other is parsed
     require_memory(device, kBuffers * feeder_.batch_bytes());
     for (int made = 0; made < kBuffers; ++made) {
-      texts_.push_back({OutputBuffer(device, launcher, feeder_.batch_bytes()), {}});
+      texts_.push_back({device.allocate(feeder_.batch_bytes()), {}});
     }
   }
 
   void prepare(const Pass& pass) override {
     TextJob::prepare(pass);
     // Or a copy that never happened could find the last iteration's text in place.
-    for (DeviceText& text : texts_) text.buffer.poison();
+    constexpr Slicing kSlicing{.name = "poison", .first = 4 << 20, .multiple = 4096};
+    launcher_.launch(kSlicing, {0, feeder_.batch_bytes()}, [&](Range slice) {
+      for (DeviceText& text : texts_)
+        device_.enqueue_fill(*text.buffer, slice.begin, slice.size(), kPoisonByte);
+    });
   }
 
   void run(const Pass& pass) override {
@@ -137,6 +142,7 @@ class DiskJob final : public TextJob {
     return static_cast<double>(bytes) / median(seconds);
   }
 
+  Device& device_;
   mutable Feeder feeder_;
 };
 

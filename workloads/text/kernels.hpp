@@ -9,7 +9,7 @@ namespace twinbench::text {
 
 inline constexpr std::size_t kLargestGroup = 128;
 
-// The text and the last three are OutputBuffers' buffers.
+// The last three are OutputBuffers' buffers.
 struct ScanBuffers {
   const Buffer& text;
   const Buffer& tasks;

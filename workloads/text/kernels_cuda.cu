@@ -56,8 +56,8 @@ class CudaKernels final : public Kernels {
   void enqueue_scan(const ScanBuffers& buffers, const ScanGrid& grid,
                     const ScanLaunch& launch) override {
     scan_.launch({grid.tasks, grid.group_size, grid.local_bytes},
-                 payload<unsigned char>(cuda::address(buffers.text)),
-                 cuda::pointer<Task>(buffers.tasks), launch, cuda::pointer<u64>(buffers.scratch),
+                 cuda::pointer<unsigned char>(buffers.text), cuda::pointer<Task>(buffers.tasks),
+                 launch, cuda::pointer<u64>(buffers.scratch),
                  payload<TaskRecord>(cuda::address(buffers.records)),
                  payload<Partial>(cuda::address(buffers.partials)),
                  payload<u32>(cuda::address(buffers.bins)));

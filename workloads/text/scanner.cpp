@@ -104,6 +104,8 @@ void Scanner::prepare(const Pass& pass) {
   }
   records_.poison({0, schedule_.tasks.size() * sizeof(TaskRecord)});
   partials_.poison({0, schedule_.partials * sizeof(Partial)});
+  constexpr u64 kSmallBytes = 64 << 10;
+  if (bins_.size() > 0 && bins_.size() <= kSmallBytes) return bins_.poison_in_one_write();
   bins_.poison(
       {schedule_.columns.begin * sizeof(ColumnBins), schedule_.columns.end * sizeof(ColumnBins)});
 }
@@ -112,8 +114,8 @@ void Scanner::scan(const Pass& pass, const DeviceText& text) {
   const Range units{std::max(pass.range.begin, text.units.begin),
                     std::min(pass.range.end, text.units.end)};
   if (units.begin >= units.end) return;
-  const ScanBuffers buffers{text.buffer.buffer(), *tasks_,       *scratch_, records_.buffer(),
-                            partials_.buffer(),   bins_.buffer()};
+  const ScanBuffers buffers{*text.buffer,       *tasks_,       *scratch_, records_.buffer(),
+                            partials_.buffer(), bins_.buffer()};
   ScanLaunch launch{dataset_.units[text.units.begin].position, 0, shape_.local_columns, pass.nonce};
   constexpr Slicing kSlicing{.name = "text", .first = 256 << 10, .multiple = 64 << 10};
   launcher_.launch(kSlicing, dataset_.positions(units), [&](Range positions) {

@@ -10,7 +10,7 @@ namespace twinbench::text {
 
 // Some units' padded bytes, from the start of a buffer.
 struct DeviceText {
-  OutputBuffer buffer;
+  std::unique_ptr<Buffer> buffer;
   Range units;
 };
 
