@@ -45,6 +45,24 @@ install_packages() {
     "${missing[@]}" >&2 || say "Could not install them; going on without."
 }
 
+# Debian starts a server as it installs it, on every interface. The tests start their own.
+install_without_services() {
+  local service stopped=() policy=/usr/sbin/policy-rc.d
+  for service in prometheus prometheus-node-exporter munge slurmd slurmctld; do
+    is_installed "$service" || stopped+=("$service")
+  done
+  if ((${#stopped[@]} == 0)) || [[ -e $policy ]]; then
+    install_packages "$@"
+  else
+    (
+      trap 'as_root rm -f "$policy"' EXIT
+      printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin "$policy"
+      install_packages "$@"
+    )
+  fi
+  for service in "${stopped[@]}"; do as_root systemctl disable "$service" &>/dev/null || true; done
+}
+
 # build TARGET [CMAKE OPTIONS]: builds into build/.
 build() {
   local target=$1
