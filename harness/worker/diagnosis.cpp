@@ -49,12 +49,15 @@ void read_again(const Pass& pass, JobRunner& runner, Device& device, Finding& fi
   }
 }
 
-void run_again(Range iterated, JobRunner& runner, CaseResult& result) {
+void run_again(Range iterated, JobRunner& runner, CaseReport& report) {
+  CaseResult& result = report.result;
   const bool was_first = result.iterations == 1;
   int reruns = 0;
   int failed = 0;
   for (const Stopwatch spent; reruns < kMostReruns && spent.seconds() < kSecondsPerStep; ++reruns) {
-    const bool fails = runner.iterate(iterated, Depth::every_element).failure.has_value();
+    const auto failure = runner.iterate(iterated, Depth::every_element).failure;
+    const bool fails = failure.has_value();
+    if (fails) report.wrong_values += failure->wrong_values();
     failed += fails ? 1 : 0;
     ++result.iterations;
     result.failed_iterations += fails ? 1 : 0;
@@ -95,11 +98,12 @@ void bisect(Range range, JobRunner& runner, Finding& finding) {
 }  // namespace
 
 void diagnose(const Failure& failure, Range iterated, JobRunner& runner, Device& device,
-              CaseResult& result) {
+              CaseReport& report) {
+  CaseResult& result = report.result;
   const std::size_t own = result.findings.size() - 1;
   const std::uint64_t passed_before = result.iterations - result.failed_iterations;
   read_again(failure.pass, runner, device, result.findings[own]);
-  run_again(iterated, runner, result);
+  run_again(iterated, runner, report);
   // An erratic fault would send the search anywhere.
   if (result.iterations - result.failed_iterations == passed_before) {
     bisect(failure.pass.range, runner, result.findings[own]);

@@ -4,10 +4,10 @@
 
 namespace twinbench {
 
-// Investigates the first failed check of a case: reads again, runs again and bisects. `result`
+// Investigates the first failed check of a case: reads again, runs again and bisects. `report`
 // already counts the failed iteration and holds its finding, last. It is sound at every step, since
 // the device may fail outright at any of them.
 void diagnose(const Failure& failure, Range iterated, JobRunner& runner, Device& device,
-              CaseResult& result);
+              CaseReport& report);
 
 }  // namespace twinbench

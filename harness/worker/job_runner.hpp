@@ -24,6 +24,8 @@ std::uint32_t fresh_nonce();
 struct Failure {
   Pass pass;
   Finding finding;
+
+  std::uint64_t wrong_values() const { return finding.evidence ? finding.evidence->wrong : 0; }
 };
 
 struct Iteration {

@@ -129,11 +129,11 @@ std::optional<Iteration> Measurement::checked(Range range, Depth depth) {
   result.verdict = result.iterations == 1 ? CaseVerdict::wrong : CaseVerdict::unstable;
   clear_times(result);
   result.findings.push_back(advised(failure.finding));
-  report_.wrong_values = failure.finding.evidence ? failure.finding.evidence->wrong : 0;
+  report_.wrong_values = failure.wrong_values();
   const bool whole = range == runner_.all_units() && failure.pass.range.end == range.end;
   result.answer = whole ? planned_.definition->merge(iteration.parts) : Json::object();
   listener_.so_far(report_);
-  if (effort_.diagnose) diagnose(failure, range, runner_, bench_.device, result);
+  if (effort_.diagnose) diagnose(failure, range, runner_, bench_.device, report_);
   return std::nullopt;
 }
 
