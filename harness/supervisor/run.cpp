@@ -9,6 +9,7 @@
 #include "harness/supervisor/schedule.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
+#include "results/compare/comparison.hpp"
 #include "results/cross_evidence.hpp"
 
 namespace twinbench {
@@ -143,7 +144,9 @@ RunOutcome supervise_run(RunOptions options) {
 
   auto devices = find_devices(options, console, outcome.gaps);
   prepare_for_sharing(devices, options, console);
-  const RunResult common = start_result(options);
+  RunResult common = start_result(options);
+  // On file too, or `compare` would take a host that lost its card for a healthy one.
+  for (const std::string& gap : outcome.gaps) common.findings.push_back({kFailingDriverKind, gap});
   outcome.folder = make_folder(options, common);
   std::deque<DeviceSession> sessions;
   std::vector<DeviceSession*> scheduled;

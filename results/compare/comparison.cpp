@@ -9,6 +9,7 @@
 #include "results/compare/judges.hpp"
 #include "results/json.hpp"
 #include "results/text.hpp"
+#include "results/timestamp.hpp"
 
 namespace twinbench {
 namespace {
@@ -81,6 +82,25 @@ Baselines match_baselines(Comparison& comparison, const std::vector<DeviceRuns>&
   return baselines;
 }
 
+void judge_drivers(Comparison& comparison) {
+  // The host's latest run counts: after a repair, its CPU may not have run again.
+  std::map<std::string, const RunResult*> latest;
+  for (const DeviceRuns& device : comparison.devices) {
+    const RunResult*& run = latest[device.record().host];
+    if (run == nullptr ||
+        parse_timestamp(run->started) < parse_timestamp(device.latest().started)) {
+      run = &device.latest();
+    }
+  }
+  for (const auto& [host, run] : latest) {
+    for (const Finding& finding : run->findings) {
+      if (finding.kind != kFailingDriverKind) continue;
+      comparison.concerns.push_back(
+          {.kind = ConcernKind::missing, .host = host, .message = finding.message});
+    }
+  }
+}
+
 void judge_hosts(Comparison& comparison, const std::vector<RunResult>& runs,
                  const std::vector<std::string>& expected) {
   std::set<std::string> known;
@@ -141,6 +161,7 @@ Comparison compare_runs(const std::vector<RunResult>& runs, const CompareOptions
   const Baselines baselines = match_baselines(comparison, earlier);
   judge_hosts(comparison, runs, options.expected_hosts);
   judge_verdicts(comparison);
+  judge_drivers(comparison);
   note_variants(comparison);
   judge_answers(comparison, baselines);
   judge_speeds(comparison, baselines, options.tolerance);
