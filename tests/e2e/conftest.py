@@ -19,7 +19,9 @@ def refuse_constant(name):
 
 def read_results(folder):
     """The whole files in a folder, by device id."""
-    files = [json.loads(p.read_text(), parse_constant=refuse_constant) for p in folder.glob("*.json")]
+    files = [
+        json.loads(p.read_text(), parse_constant=refuse_constant) for p in folder.glob("*.json")
+    ]
     return {file["twinbench"]["device"]["id"]: file for file in files}
 
 

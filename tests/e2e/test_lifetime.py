@@ -1,0 +1,93 @@
+"""However a run ends, its results are kept and no worker is left."""
+
+import contextlib
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from conftest import read_results
+
+# The first case is over at once, and the second would run for hours.
+ENDLESS = ("--shape", "4x56", "--cities", "17", "--max-time", "100d", "--repetitions", "2")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
+
+
+def state_and_parent(pid):
+    with contextlib.suppress(OSError):
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+        return state, int(parent)
+    return "X", 0
+
+
+def workers_of(process):
+    pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
+    return [pid for pid in pids if state_and_parent(pid)[1] == process.pid]
+
+
+def all_gone(pids):
+    return all(state_and_parent(pid)[0] in "XZ" for pid in pids)
+
+
+@pytest.fixture
+def running(twinbench):
+    twinbench.use_only_pocl("pthread")
+    out = twinbench.folder / "out"
+    with twinbench.start("run", *ENDLESS, "--timeout", "2s", "--out", out) as process:
+        try:
+            wait_for(lambda: any(f["twinbench"]["cases"] for f in read_results(out).values()))
+            yield process, workers_of(process), lambda: read_results(out)["opencl:0"]["twinbench"]
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_keeps_the_finished_cases(running, number):
+    process, workers, result = running
+    process.send_signal(number)
+    assert process.wait(timeout=30) == 130
+    assert workers
+    assert all_gone(workers)
+    assert (result()["verdict"], result()["finished"]) == ("incomplete", None)
+    assert [case["verdict"] for case in result()["cases"]] == ["pass"]
+    assert "PASS" not in process.stdout.read()
+
+
+def test_a_scheduler_that_signals_every_process_blames_no_device(running):
+    process, workers, result = running
+    for pid in [*workers, process.pid]:
+        os.kill(pid, signal.SIGTERM)
+    assert process.wait(timeout=30) == 130
+    assert result()["verdict"] == "incomplete"
+
+
+def test_a_killed_supervisor_leaves_no_worker(running):
+    process, workers, result = running
+    assert workers
+    process.kill()
+    wait_for(lambda: all_gone(workers))
+    assert result()["verdict"] == "incomplete"
+
+
+@pytest.mark.parametrize(
+    ("number", "verdict"), [(signal.SIGKILL, "crashed"), (signal.SIGSTOP, "hung")]
+)
+def test_a_lost_worker_costs_one_case(running, number, verdict):
+    process, workers, result = running
+    os.kill(workers[0], number)
+    assert process.wait(timeout=60) == 1
+    assert all_gone(workers)
+    assert [case["verdict"] for case in result()["cases"]] == ["pass", verdict]
+
+
+def test_a_long_scan_shows_its_estimate_early(running):
+    process, _, _ = running
+    assert "will take about" in process.stderr.readline()

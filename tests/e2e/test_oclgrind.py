@@ -1,0 +1,47 @@
+"""Every OpenCL kernel, at a small size, under Oclgrind's checks."""
+
+import shutil
+import subprocess
+
+import pytest
+from conftest import BINARY
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        # Only a second repetition reaches the digest.
+        ("--shape", "3x57", "--size", "70001", "--repetitions", "2"),
+        ("--pattern", "math", "--shape", "131072"),  # all 16 functions
+        ("--cities", "5"),
+        ("--cities", "10"),
+        ("--columns", "9", "--strength", "3"),
+        ("--table", "table.csv", "--strength", "2"),
+        ("--data", "day"),
+    ],
+    ids=lambda options: options[0],
+)
+def test_kernels_are_clean(twinbench, options):
+    if not shutil.which("oclgrind"):
+        pytest.skip("Oclgrind is not installed")
+    folder = twinbench.folder
+    (folder / "day").mkdir()
+    (folder / "day" / "a.txt").write_text("".join(f"{n},-{n}.25,x,1e{n % 9}\n" for n in range(99)))
+    (folder / "table.csv").write_text("0,0,1,1\n0,1,0,1\n1,0,0,0\n1,1,1,1\n0,1,2,0\n")
+    checks = ["--data-races", "--uninitialized", "--check-api", "--global-mem-size", str(8 << 20)]
+    arguments = ["run", *options, "--device", "opencl", "--max-time", "10m"]
+    if "--repetitions" not in options:
+        arguments += ["--repetitions", "1"]
+    run = subprocess.run(
+        ["oclgrind", *checks, BINARY, *arguments],
+        cwd=folder,
+        env={**twinbench.env, "TWINBENCH_CACHE": "off"},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert run.returncode == 0, run.stdout
+    assert "Oclgrind Simulator" in run.stdout
+    assert [
+        line for line in run.stderr.splitlines() if not line.startswith(("Results", "opencl:"))
+    ] == []

@@ -1,0 +1,32 @@
+#include "tests/harness/illegal_access.hpp"
+
+#include <gtest/gtest.h>
+
+#include "platform/process.hpp"
+#include "results/json.hpp"
+#include "tests/harness/measuring.hpp"
+#include "tests/support/tampering_device.hpp"
+
+namespace twinbench::testing {
+namespace {
+
+[[noreturn]] void report_an_illegal_access() {
+  const auto card = open_device(Backend::cuda, 0);
+  TamperingDevice faulty(*card);
+  faulty.on_launch = [&](const auto&) { enqueue_illegal_access(faulty); };
+  const CaseReport report = measure(faulty, {{"--size", "1MiB"}});
+  std::cerr << to_string(report.result.verdict) << ' ' << report.result.findings.at(0).kind
+            << (report.worker_sound ? " kept" : " replaced") << std::endl;
+  platform::exit_now(0);
+}
+
+// In a process of its own, since the error sticks to it.
+TEST(CudaFault, AnIllegalAccessIsAnErrorThatCostsTheWorker) {
+  if (discover(Backend::cuda).devices.empty()) GTEST_SKIP() << "no CUDA device";
+  ::testing::FLAGS_gtest_death_test_style = "threadsafe";
+  EXPECT_EXIT(report_an_illegal_access(), ::testing::ExitedWithCode(0),
+              "error out-of-bounds replaced");
+}
+
+}  // namespace
+}  // namespace twinbench::testing

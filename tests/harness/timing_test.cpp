@@ -1,0 +1,95 @@
+#include "harness/worker/timing.hpp"
+
+#include <gmock/gmock.h>
+
+#include "harness/worker/repetitions.hpp"
+#include "harness/worker/slicing_launcher.hpp"
+#include "workloads/common/random.hpp"
+
+namespace twinbench {
+namespace {
+
+std::vector<Sample> samples_of(double device_seconds, double host_seconds) {
+  return {5, {.device_seconds = device_seconds, .host_seconds = host_seconds, .launches = 1}};
+}
+
+TEST(Slicer, CoversARangeWithinTheLimitsOnADeviceOfAnySpeed) {
+  Random random(7);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Slicing slicing{"", 1000, 1 + random.below(64), 1'000'000 + random.below(1ULL << 40)};
+    const auto units_per_second = static_cast<double>(100'000ULL << random.below(24));
+    const std::uint64_t begin = random.below(1ULL << 62);
+    Slicer slicer(slicing, 0.1);
+    int launches = 0;
+    for (Range left{begin, begin + static_cast<std::uint64_t>(units_per_second)}; !left.empty();) {
+      const Range slice = slicer.next(slicing, left);
+      const double seconds = 1e-5 + static_cast<double>(slice.size()) / units_per_second;
+      ASSERT_TRUE(slice.begin == left.begin && !slice.empty() && slice.size() <= slicing.most);
+      ASSERT_TRUE(slice.end == left.end || slice.end % slicing.multiple == 0);
+      ASSERT_LT(seconds, 0.1);
+      slicer.learn(slice.size(), seconds);
+      left.begin = slice.end;
+      ++launches;
+    }
+    EXPECT_LT(launches, 40 + units_per_second / static_cast<double>(slicing.most));
+  }
+}
+
+TEST(Slicer, ShrinksWhenTheDeviceSlowsDown) {
+  const Slicing slicing{"", 1000};
+  Slicer slicer(slicing, 0.1);
+  slicer.learn(1000, 0.2);
+  EXPECT_EQ(slicer.next(slicing, {0, 5000}).size(), 250U);
+}
+
+TEST(TimerJudge, BelievesEventsThatTheHostConfirms) {
+  TimerJudge judge;
+  EXPECT_TRUE(judge.believes(samples_of(3e-6, 2e-5)));
+  auto mostly_late = samples_of(0.05, 0.5);
+  mostly_late[2].host_seconds = 0.051;
+  EXPECT_TRUE(judge.believes(mostly_late));
+}
+
+TEST(TimerJudge, OneLieCountsForGood) {
+  for (const double claimed : {0.0, 1e-9, -1.0, 0.01, 0.2, std::nan("")}) {
+    TimerJudge judge;
+    EXPECT_FALSE(judge.believes(samples_of(claimed, 0.1))) << claimed;
+    EXPECT_FALSE(judge.believes(samples_of(0.1, 0.1))) << claimed;
+  }
+}
+
+TEST(TimerJudge, SlowLaunchesAreNoLie) {
+  TimerJudge judge;
+  EXPECT_FALSE(judge.believes(samples_of(1e-5, 1e-3)));
+  EXPECT_FALSE(judge.lie());
+}
+
+TEST(RecordTimes, KeepsAndFlagsThrottledSamples) {
+  auto samples = samples_of(0.5, 0.5);
+  samples[1].throttled = samples[4].throttled = true;
+  CaseResult result{.work = 10};
+  TimerJudge judge;
+  record_times(result, samples, false, judge);
+  EXPECT_EQ(result.seconds.size(), 5U);
+  EXPECT_THAT(result.throttled_samples, ::testing::ElementsAre(1, 4));
+  EXPECT_EQ(result.rate, 20);
+  EXPECT_FALSE(result.launch_bound);
+  record_times(result, samples_of(3e-6, 1e-5), false, judge);
+  EXPECT_TRUE(result.launch_bound);
+}
+
+TEST(StoppingRule, StopsWhenStableOrOutOfTime) {
+  const StoppingRule rule({});
+  const std::vector<double> steady(9, 1e-3);
+  const std::vector<double> noisy = {1, 2, 3, 4, 5, 6, 7, 8, 9};
+  EXPECT_FALSE(rule.next_is_last({1e-3, 1e-3, 1e-3}, 0.01, 1e-3));
+  EXPECT_TRUE(rule.next_is_last(steady, 0.01, 1e-3));
+  EXPECT_FALSE(rule.next_is_last(noisy, 0.01, 1e-3));
+  EXPECT_TRUE(rule.next_is_last(noisy, 2, 1e-3));
+  EXPECT_TRUE(rule.next_is_last({}, 0, 30));
+  EXPECT_FALSE(StoppingRule({.least_repetitions = 20, .most_repetitions = 20})
+                   .next_is_last(steady, 1000, 30));
+}
+
+}  // namespace
+}  // namespace twinbench
