@@ -84,6 +84,9 @@ const std::map<std::string, Advice> kAdvice = {
       "the bus or the cooling. A rare error could also have missed the run alone.",
       "Repeat both runs. If it holds, lower the power limits, or move one card to another slot or "
       "supply."}},
+    {"skipped-rounds",
+     {"The case was under load for less than the whole soak.",
+      "Free the device of other work, and soak it again."}},
     {"internal",
      {"This is a defect in twinbench, or data from the device that it did not foresee. It says "
       "nothing certain about the device.",

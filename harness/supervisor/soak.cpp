@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
+#include "harness/advice.hpp"
 #include "platform/stopwatch.hpp"
 #include "results/statistics.hpp"
 
@@ -47,6 +49,12 @@ void add_new_findings(CaseResult& total, const std::vector<Finding>& findings) {
       total.findings.push_back(finding);
     }
   }
+}
+
+void note_skipped_round(CaseResult& total, const CaseResult& round) {
+  if (!total.soak || round.verdict != CaseVerdict::skipped) return;
+  total.details["skipped_rounds"] = total.details.value("skipped_rounds", 0) + 1;
+  add_new_findings(total, {advised("skipped-rounds", "some rounds were skipped: " + round.reason)});
 }
 
 // Removes a round's generated input, so that the disk does not fill either.
@@ -118,11 +126,10 @@ void soak(DeviceSession& session, const CaseList& cases, double seconds) {
   const Stopwatch elapsed;
   std::map<std::string, CaseResult> totals;
   Ladder ladder(std::min(turn, 1.0));
-  bool any_ran = true;
-  for (std::uint64_t round = 0; any_ran && !session.given_up(); ++round) {
+  for (std::uint64_t round = 0; !session.given_up(); ++round) {
     const RoundFolder folder(std::filesystem::path(session.options().selection.scratch) /
                              fmt::format("{}-round-{}", session.device().id, round));
-    any_ran = false;
+    bool any_ran = false;
     for (const PlannedCase* planned : cases) {
       const bool time_is_up = elapsed.seconds() >= seconds;
       if (time_is_up && round > 0) return;
@@ -144,8 +151,12 @@ void soak(DeviceSession& session, const CaseList& cases, double seconds) {
       any_ran = any_ran || report.result.verdict != CaseVerdict::skipped;
       ladder.learn(report);
       add_round(total, report, elapsed.seconds());
+      if (!objection) note_skipped_round(total, report.result);
       session.record(total, order);
     }
+    if (any_ran) continue;
+    if (round == 0) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));  // the card may come free again
   }
 }
 
