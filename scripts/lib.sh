@@ -1,11 +1,10 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Set-up shared by the scripts. It all goes to standard error, which leaves standard output to results.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 BUILD_PACKAGES=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd)
-# shellcheck disable=SC2034 # for the scripts that test
 TEST_PACKAGES=(libgtest-dev libgmock-dev python3-pytest python3-jsonschema oclgrind mesa-opencl-icd)
 
 say() { printf '%s\n' "$*" >&2; }

@@ -16,7 +16,7 @@ namespace {
   faulty.on_launch = [&](const auto&) { enqueue_illegal_access(faulty); };
   const CaseReport report = measure(faulty, {{"--size", "1MiB"}});
   std::cerr << to_string(report.result.verdict) << ' ' << report.result.findings.at(0).kind
-            << (report.worker_sound ? " kept" : " replaced") << std::endl;
+            << (report.worker_sound ? " kept" : " replaced") << '\n';
   platform::exit_now(0);
 }
 

@@ -6,6 +6,7 @@ import jsonschema
 import made_up
 import pytest
 from markdown_it import MarkdownIt
+
 from tools import BINARY, ROOT, call
 
 SCHEMA = json.loads((ROOT / "results" / "schema.json").read_text())

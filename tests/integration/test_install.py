@@ -2,6 +2,7 @@ import os
 import re
 
 import pytest
+
 from tools import BINARY, BUILD, ROOT, call
 
 COMMANDS = ["devices", "run", "compare", "export"]

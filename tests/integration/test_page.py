@@ -1,5 +1,6 @@
 import made_up
 import pytest
+
 from tools import BINARY, call
 
 

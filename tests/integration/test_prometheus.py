@@ -5,6 +5,7 @@ import urllib.request
 
 import made_up
 import pytest
+
 from tools import BINARY, ROOT, call, wait_for
 
 RULES = ROOT / "contrib" / "prometheus" / "twinbench-alerts.yml"

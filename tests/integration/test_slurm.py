@@ -2,6 +2,7 @@ import os
 
 import pytest
 from slurm_cluster import Cluster
+
 from tools import BINARY, ROOT, call, wait_for
 
 SCRIPTS = ROOT / "contrib" / "slurm"

@@ -27,11 +27,11 @@ Selection DataFolder::selection(const Flags& flags) const {
           request.option("--files")};
 }
 
-Cases DataFolder::cases(Flags flags, std::size_t unit_bytes) const {
+Cases DataFolder::cases(const Flags& flags, std::size_t unit_bytes) const {
   return cases_for(selection(flags), {delimited::read_choices({flags}), unit_bytes});
 }
 
-testing::Outcome DataFolder::on_host(Flags flags) const {
+testing::Outcome DataFolder::on_host(const Flags& flags) const {
   const Dataset dataset = read_dataset(std::make_shared<Tree>(list_tree(selection(flags))),
                                        {delimited::read_choices({flags})}, [] {});
   const Reference& found = *dataset.reference;
@@ -40,7 +40,7 @@ testing::Outcome DataFolder::on_host(Flags flags) const {
       details_of(dataset)};
 }
 
-std::string DataFolder::refusal(Flags flags) const {
+std::string DataFolder::refusal(const Flags& flags) const {
   try {
     return "accepted: " + on_host(std::move(flags)).answer.dump();
   } catch (const InputError& error) {

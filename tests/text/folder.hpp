@@ -21,11 +21,11 @@ class DataFolder {
   std::string path(const std::string& name = "") const;
   void write(const std::string& name, std::string_view bytes) const;
   // Resident, then disk.
-  Cases cases(Flags flags = {}, std::size_t unit_bytes = kMaxLineBytes) const;
+  Cases cases(const Flags& flags = {}, std::size_t unit_bytes = kMaxLineBytes) const;
   // What the host alone makes of it. `finding` is not set.
-  testing::Outcome on_host(Flags flags = {}) const;
+  testing::Outcome on_host(const Flags& flags = {}) const;
   // The text of the InputError that on_host() throws.
-  std::string refusal(Flags flags = {}) const;
+  std::string refusal(const Flags& flags = {}) const;
 
  private:
   Selection selection(const Flags& flags) const;

@@ -36,8 +36,9 @@ class CudaProbe : public Probe {
   }
 
   void enqueue_stores(Buffer& buffer, Range bytes, std::uint32_t word) override {
+    const std::uint64_t first = bytes.begin / sizeof(uint4);
     stores_.launch({dim3(bytes.size() / sizeof(uint4) / group_size()), dim3(group_size())},
-                   cuda::pointer<uint4>(buffer) + bytes.begin / sizeof(uint4), word);
+                   cuda::pointer<uint4>(buffer) + first, word);
   }
 
  private:

@@ -103,7 +103,10 @@ class TableReader {
 
   void find_declaration() {
     for (const auto& title : tokens_.titles) {
-      if (!declared_ && (declared_ = parse_declaration(title.text, title.line))) continue;
+      if (!declared_) {
+        declared_ = parse_declaration(title.text, title.line);
+        if (declared_) continue;
+      }
       notes_.push_back(fmt::format("line {} was taken for a title (--skip-rows)", title.line));
     }
     if (declared_ || tokens_.header || rows_.empty()) return;

@@ -29,10 +29,9 @@ void DecimalMarkFinder::weigh(const Excerpt& records, std::string_view field) {
     if (with_comma->has_fraction) keep(open_comma_);
   } else if (with_point && (with_point->has_fraction || with_point->grouped)) {
     keep(point_);
-  } else if (with_comma && with_comma->has_fraction) {
-    keep(comma_);
-  } else if (with_comma && with_comma->grouped && syntax_.separator == ';') {
-    keep(comma_);  // 1.234.567; in other files it is more likely a version or an address
+  } else if (with_comma &&
+             (with_comma->has_fraction || (with_comma->grouped && syntax_.separator == ';'))) {
+    keep(comma_);  // without semicolons, 1.234.567 is more likely a version or an address
   }
 }
 

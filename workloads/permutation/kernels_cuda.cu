@@ -39,7 +39,7 @@ __global__ void scan_kernel(ScanLaunch launch, const u32* all_distances, const u
 __global__ void gather_kernel(ScanLaunch launch, const u32* all_distances, const u64* splits,
                               const Totals* partials, Totals* result) {
   __shared__ u32 distances[kMostCities * kMostCities];
-  extern __shared__ Totals shared[];
+  extern __shared__ Totals shared[];  // NOLINT(readability-redundant-declaration)
   gather(launch, all_distances, splits, partials, result, distances, shared);
 }
 

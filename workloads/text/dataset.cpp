@@ -61,7 +61,7 @@ class DatasetReader {
           add_to_reference(*reference, unit, result.first);
           for (const auto& column : result.first.of_host.columns)
             dataset_.host_fields += column.count;
-          remarks_.add(unit, std::move(result.second), dataset_.notes);
+          remarks_.add(unit, result.second, dataset_.notes);
         });
     dataset_.reference = std::move(reference);
   }

@@ -60,13 +60,13 @@ UnitRemarks remark_on(const delimited::Excerpt& records, const ParsedText& parse
   return remarks;
 }
 
-void Remarks::add(const Unit& unit, UnitRemarks remarks, Notes& notes) {
+void Remarks::add(const Unit& unit, const UnitRemarks& remarks, Notes& notes) {
   if (!remarks.notes.empty() && unit.file != noted_file_) {
     notes.add(remarks.notes);
     noted_file_ = unit.file;
   }
-  for (UnitRemarks::Word& word : remarks.words) {
-    words_.try_emplace({unit.table, word.column}, std::move(word));
+  for (const UnitRemarks::Word& word : remarks.words) {
+    words_.try_emplace({unit.table, word.column}, word);
   }
 }
 

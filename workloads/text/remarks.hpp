@@ -25,7 +25,7 @@ UnitRemarks remark_on(const delimited::Excerpt& records, const ParsedText& parse
 // Turns the remarks on all the units into notes.
 class Remarks {
  public:
-  void add(const Unit& unit, UnitRemarks remarks, Notes& notes);
+  void add(const Unit& unit, const UnitRemarks& remarks, Notes& notes);
   // The dataset is complete but for its notes.
   void finish(Dataset& dataset) const;
 

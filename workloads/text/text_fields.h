@@ -204,7 +204,7 @@ DEVICE_FUNCTION void take_mantissa(const Text* text, Cursor* cursor, u32 decimal
 
 // Reads as far as a number goes. It never passes a quote, a blank or the end of the field.
 DEVICE_FUNCTION void take_number(const Text* text, Cursor* cursor, bool quoted, Field* field) {
-  const u32 group = text->decimal == '.' ? ',' : '.';
+  const u32 group = text->decimal == '.' ? (u32)',' : (u32)'.';
   field->kind = kOther;
   field->negative = take_minus(text, cursor);
   field->exponent = 0;

@@ -116,7 +116,7 @@ Cases plan_text(const Request& request) {
 }  // namespace
 
 Cases cases_for(const Selection& selection, const ReadingRules& rules) {
-  const auto tree = std::make_shared<const Tree>(list_tree(selection));
+  auto tree = std::make_shared<const Tree>(list_tree(selection));
   if (tree->bytes == 0) throw InputError(selection.data + ": every file to read is empty");
   // What is wrong with the first files is likely wrong with all, so say it before any work.
   constexpr std::size_t kFilesLookedAt = 8;
