@@ -42,7 +42,17 @@ struct DeviceInfo {
 // An API call that failed. The text holds the call, its place and the driver's words.
 class DeviceError : public std::runtime_error {
  public:
-  enum class Kind { other, allocation, build, watchdog, illegal_access, busy, unsupported };
+  // `unavailable` is what OpenCL says both of a broken card and of one that is full or held.
+  enum class Kind {
+    other,
+    allocation,
+    build,
+    watchdog,
+    illegal_access,
+    busy,
+    unavailable,
+    unsupported
+  };
   DeviceError(Kind kind, const std::string& text) : std::runtime_error(text), kind_(kind) {}
   Kind kind() const { return kind_; }
 

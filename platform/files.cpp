@@ -102,6 +102,18 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
   throw EnvironmentError(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
+bool is_full(const std::filesystem::path& folder) {
+  const Descriptor nameless(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+  if (nameless.get() >= 0 && write_all(nameless.get(), std::string(4 << 20, 'x'))) return false;
+  return errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+}
+
+std::optional<std::filesystem::path> cache_folder() {
+  if (const auto cache = environment("XDG_CACHE_HOME")) return *cache;
+  if (const auto home = environment("HOME")) return *home + "/.cache";
+  return std::nullopt;
+}
+
 ScratchFolder::ScratchFolder() {
   const std::filesystem::path parent = environment("TMPDIR").value_or("/tmp");
   remove_abandoned_scratch(parent);

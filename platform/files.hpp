@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,12 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t max_bytes
 
 // Readers see the old file or the new one, never a part. Throws EnvironmentError.
 void replace_file(const std::filesystem::path& path, std::string_view content);
+
+// Whether a few megabytes more would not fit, on the disk or under a quota or limit.
+bool is_full(const std::filesystem::path& folder);
+
+// Where the user's programs keep what they can make again.
+std::optional<std::filesystem::path> cache_folder();
 
 // A private folder under $TMPDIR, removed with its owner. Making one also removes those that
 // killed processes left behind.

@@ -176,7 +176,8 @@ bool interrupted() {
   return interrupt_seen;
 }
 
-void survive_file_size_limit() {
+void survive_failed_writes() {
+  ::signal(SIGPIPE, SIG_IGN);
   ::signal(SIGXFSZ, SIG_IGN);
 }
 

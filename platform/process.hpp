@@ -64,8 +64,8 @@ class ChildProcess {
 void catch_interrupts();
 bool interrupted();
 
-// Makes a write past the limit on file size fail, as on a full disk, instead of killing.
-void survive_file_size_limit();
+// Makes a write to a closed pipe, or past the limit on file size, fail instead of killing.
+void survive_failed_writes();
 
 // Without destructors or exit handlers, in which drivers hang.
 [[noreturn]] void exit_now(int code);

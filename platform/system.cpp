@@ -1,6 +1,7 @@
 #include "platform/system.hpp"
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,6 +59,15 @@ std::uint64_t control_group_headroom() {
   return headroom;
 }
 
+std::uint64_t address_space_headroom() {
+  constexpr std::uint64_t kForThreadsAndCompilers = 512 << 20;
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(RLIMIT_AS, &limit);
+  const std::uint64_t used =
+      number_in("/proc/self/status", "VmSize:").value_or(0) * 1024 + kForThreadsAndCompilers;
+  return limit.rlim_cur - std::min<std::uint64_t>(limit.rlim_cur, used);
+}
+
 }  // namespace
 
 std::optional<std::string> environment(const char* name) {
@@ -75,7 +85,8 @@ std::uint64_t available_memory() {
   const auto kibibytes = number_in("/proc/meminfo", "MemAvailable:");
   const std::uint64_t bytes =
       kibibytes ? *kibibytes * 1024 : ::sysconf(_SC_AVPHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  return std::min(bytes, control_group_headroom()) / memory_sharers;
+  return std::min(std::min(bytes, control_group_headroom()) / memory_sharers,
+                  address_space_headroom());
 }
 
 void share_memory_among(std::uint64_t processes) {

@@ -9,7 +9,7 @@ namespace twinbench::platform {
 // Nothing if the variable is unset or empty.
 std::optional<std::string> environment(const char* name);
 std::string host_name();
-// What this process could still allocate without swapping, within its control group's limit.
+// What this process could still allocate without swapping, within the limits set for it.
 std::uint64_t available_memory();
 // Makes available_memory() report one share, where this many processes allocate at once.
 void share_memory_among(std::uint64_t processes);

@@ -15,6 +15,9 @@ DeviceError::Kind kind_of(cl_int status) {
       return DeviceError::Kind::allocation;
     case CL_DEVICE_NOT_AVAILABLE:
       return DeviceError::Kind::busy;
+    case CL_OUT_OF_RESOURCES:
+    case CL_INVALID_DEVICE:
+      return DeviceError::Kind::unavailable;
     case CL_COMPILER_NOT_AVAILABLE:
       return DeviceError::Kind::unsupported;
     default:
@@ -66,7 +69,7 @@ std::string status_name(cl_int status) {
 
 void check(cl_int status, std::string_view call, const char* file, int line) {
   if (status == CL_SUCCESS) return;
-  const bool allocating = call == "clCreateBuffer";
+  const bool allocating = call == "clCreateBuffer" && status != CL_DEVICE_NOT_AVAILABLE;
   throw DeviceError(allocating ? DeviceError::Kind::allocation : kind_of(status),
                     fmt::format("{} failed at {}:{}: {}", call.substr(0, call.find('(')), file,
                                 line, status_name(status)));

@@ -17,9 +17,8 @@ std::filesystem::path cache_folder() {
   if (const auto chosen = platform::environment("TWINBENCH_CACHE")) {
     return *chosen == "off" ? "" : *chosen;
   }
-  if (const auto cache = platform::environment("XDG_CACHE_HOME")) return *cache + "/twinbench";
-  if (const auto home = platform::environment("HOME")) return *home + "/.cache/twinbench";
-  return {};
+  const auto cache = platform::cache_folder();
+  return cache ? *cache / "twinbench" : "";
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ int dispatch(const std::vector<std::string>& command) {
 
 int main(int argc, char** argv) {
   using namespace twinbench;
-  platform::survive_file_size_limit();
+  platform::survive_failed_writes();
   try {
     return dispatch({argv, argv + argc});
   } catch (const RunStopped&) {

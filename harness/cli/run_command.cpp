@@ -17,6 +17,7 @@ namespace {
 using Text = const std::string&;
 
 constexpr std::uint64_t kQuickRepetitions = 9;  // what compare.py's U test needs
+constexpr double kShortestTimeout = 0.5;
 constexpr double kQuickBudgetSeconds = 0.7;
 
 CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& value_name,
@@ -72,7 +73,12 @@ void add_effort_options(CLI::App& command, RunOptions& options) {
   add_text(command, "--slice-ms", "MS", "The longest launch (100)",
            [&](Text text) { options.effort.slice_seconds = parse_slice(text); });
   add_text(command, "--timeout", "TIME", "Silence after which a worker is hung (60s)",
-           [&](Text text) { options.timeout_seconds = parse_seconds("--timeout", text); });
+           [&](Text text) {
+             options.timeout_seconds = parse_seconds("--timeout", text);
+             if (options.timeout_seconds < kShortestTimeout) {
+               throw InputError("--timeout: under 0.5s, a healthy device would be called hung");
+             }
+           });
   command.add_flag("--together", options.together, "Run distinct hardware at once");
   CLI::Option* duration =
       add_text(command, "--duration", "TIME", "Soak all devices at once for this long, such as 10m",

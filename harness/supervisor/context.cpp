@@ -107,11 +107,12 @@ std::string reproduce_command(const RunOptions& options, const CaseOrder& order,
     add("--case", order.name);
   }
   // Devices that ran at once may be part of the fault.
-  if (options.together || options.soak_seconds) {
+  if (options.together || options.split || options.soak_seconds) {
     for (const std::string& selector : options.devices) add("--device", selector);
   } else {
     add("--device", device.id);
   }
+  if (options.split) words.emplace_back("--split");
   if (options.together) words.emplace_back("--together");
   if (options.soak_seconds) add("--duration", fmt::format("{}s", *options.soak_seconds));
   if (options.selection.seed != Selection().seed) {

@@ -114,6 +114,11 @@ std::optional<std::vector<Json>> Dealer::all_parts() {
   return all;
 }
 
+bool Dealer::finished() const {
+  const std::lock_guard lock(mutex_);
+  return units_done_ == units_;
+}
+
 std::optional<double> Dealer::excessive_estimate() const {
   const std::lock_guard lock(mutex_);
   return excessive_estimate_;

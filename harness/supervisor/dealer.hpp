@@ -29,6 +29,7 @@ class Dealer {
 
   // Waits for the job to be over. The parts in the order of their ranges, if they cover the job.
   std::optional<std::vector<Json>> all_parts();
+  bool finished() const;
   // Set if the job was abandoned for being over the time limit.
   std::optional<double> excessive_estimate() const;
 

@@ -7,6 +7,7 @@
 #include "harness/advice.hpp"
 #include "harness/supervisor/context.hpp"
 #include "harness/supervisor/limits.hpp"
+#include "platform/errors.hpp"
 #include "platform/files.hpp"
 #include "platform/quantities.hpp"
 #include "results/json.hpp"
@@ -19,6 +20,21 @@ constexpr double kSecondsWorthAnnouncing = 3;
 
 bool any_passed(const RunResult& result) {
   return std::ranges::count(result.cases, CaseVerdict::pass, &CaseResult::verdict) > 0;
+}
+
+// A driver's compiler fails or dies when it cannot write its files.
+void rule_out_full_disk(const CaseResult& result, const RunOptions& options) {
+  if (result.findings.empty()) return;
+  const std::string& kind = result.findings.back().kind;
+  if (kind != "build" && kind != "crash") return;
+  const std::filesystem::path scratch = options.selection.scratch;
+  for (const std::filesystem::path& folder :
+       {scratch, platform::cache_folder().value_or(scratch)}) {
+    if (!platform::is_full(folder)) continue;
+    throw EnvironmentError(
+        fmt::format("{} did not run, and there is no room in {} for the driver's compiler",
+                    result.name, folder.string()));
+  }
 }
 
 }  // namespace
@@ -37,7 +53,7 @@ DeviceSession::DeviceSession(const RunOptions& options, ChosenDevice chosen,
 }
 
 bool DeviceSession::given_up() const {
-  return hangs_ >= kHangsToGiveUp;
+  return chosen_.excuse.has_value();
 }
 
 CaseOrder DeviceSession::order_for(const PlannedCase& planned) const {
@@ -47,7 +63,7 @@ CaseOrder DeviceSession::order_for(const PlannedCase& planned) const {
 CaseReport DeviceSession::run_case(const PlannedCase& planned, const CaseOrder& order) {
   if (given_up()) {
     console_.skip_case();
-    return {planned.skipped("the device was given up after two hangs")};
+    return {planned.skipped(*chosen_.excuse)};
   }
   CaseReport report{planned.blank_result()};
   console_.begin_case(device().id, order.name);
@@ -65,12 +81,15 @@ CaseReport DeviceSession::run_case(const PlannedCase& planned, const CaseOrder& 
 Json DeviceSession::request(const Json& command, CaseReport& report) {
   Json reply = Json::object();
   try {
-    if (!worker_) worker_.emplace(chosen_.device.environment, options_.timeout_seconds);
+    if (!worker_)
+      worker_.emplace(chosen_.device.environment,
+                      std::max(options_.timeout_seconds, 2 * options_.effort.slice_seconds));
     reply = worker_->request(command, [&](auto& event, auto& body) { hear(event, body, report); });
     report = reply.at("report").get<CaseReport>();
   } catch (const WorkerLost& lost) {
     const bool hung = lost.verdict() == CaseVerdict::hung;
-    hangs_ += hung ? 1 : 0;
+    if (hung && ++hangs_ == kHangsToGiveUp)
+      chosen_.excuse = "the device was given up after two hangs";
     report.worker_sound = false;
     clear_times(report.result);
     report.result.reason.clear();
@@ -80,7 +99,10 @@ Json DeviceSession::request(const Json& command, CaseReport& report) {
     worker_.reset();
     throw;
   }
-  if (!report.worker_sound) worker_.reset();
+  if (!report.worker_sound) {
+    worker_.reset();
+    if (report.result.failed_iterations == 0) rule_out_full_disk(report.result, options_);
+  }
   return reply;
 }
 

@@ -120,7 +120,11 @@ Inventory take_inventory(const std::vector<Backend>& backends, const std::string
       inventory.devices,
       [](const ListedDevice& device) { return device.record.backend == "cuda"; });
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  identify_devices(inventory.devices, visible != nullptr && (cuda_lists_cards || *visible == '\0'));
+  const bool cuda_hides_all = std::ranges::any_of(inventory.absences, [](const Absence& absence) {
+    return absence.reason.starts_with("CUDA_VISIBLE_DEVICES");
+  });
+  identify_devices(inventory.devices,
+                   visible != nullptr && (cuda_lists_cards || cuda_hides_all || *visible == '\0'));
   for (ListedDevice& device : inventory.devices) device.record.host = host;
   return inventory;
 }

@@ -11,6 +11,7 @@
 #include "platform/files.hpp"
 #include "results/compare/comparison.hpp"
 #include "results/cross_evidence.hpp"
+#include "results/text.hpp"
 
 namespace twinbench {
 namespace {
@@ -41,14 +42,31 @@ std::vector<ChosenDevice> find_devices(const RunOptions& options, Console& conso
   };
   for (const Absence& absence : inventory.failing_drivers()) gaps.push_back(explain(absence));
   try {
-    auto chosen = choose_devices(inventory, options.devices, options.expected_gpus);
+    auto chosen = choose_devices(inventory, options.devices);
     for (const Absence& absence : inventory.absences) {
-      if (absence.gravity != Absence::Gravity::usual) console.say(explain(absence));
+      if (absence.gravity == Absence::Gravity::odd ||
+          absence.gravity == Absence::Gravity::hides_card)
+        console.say(explain(absence));
     }
     return chosen;
   } catch (const EnvironmentError&) {
     for (const Absence& absence : inventory.absences) console.say(explain(absence));
     throw;
+  }
+}
+
+// The cards that are there are still tested, but nothing else may pass in place of a lost one.
+void note_missing_cards(std::vector<ChosenDevice>& devices, std::uint64_t expected,
+                        std::vector<std::string>& gaps) {
+  std::vector<DeviceRecord> records;
+  for (const ChosenDevice& chosen : devices) records.push_back(chosen.device.record);
+  const std::size_t found = count_cards(records);
+  if (found >= expected) return;
+  gaps.push_back(fmt::format("expected {} and found {}; see 'twinbench devices'",
+                             count_of(expected, "GPU"), found));
+  for (ChosenDevice& chosen : devices) {
+    if (chosen.device.record.type != "gpu")
+      chosen.excuse = "the cards that were expected are missing";
   }
 }
 
@@ -119,15 +137,20 @@ int attempt(std::vector<std::string>& gaps, Console& console, const std::functio
 }
 
 void note_untested(std::deque<DeviceSession>& sessions, std::vector<std::string>& gaps) {
-  bool any_passed = false;
+  std::vector<DeviceRecord> tested;
   for (DeviceSession& session : sessions) {
-    const RunVerdict verdict = session.result().verdict;
-    any_passed = any_passed || verdict == RunVerdict::pass || verdict == RunVerdict::fail;
-    if (session.named() && verdict == RunVerdict::untested) {
+    if (session.result().verdict != RunVerdict::untested) {
+      tested.push_back(session.device());
+    } else if (session.named()) {
       gaps.push_back(session.device().id + " was asked for, and no case ran on it");
     }
   }
-  if (!any_passed && gaps.empty()) gaps.emplace_back("no case ran on any device");
+  if (!gaps.empty()) return;
+  if (tested.empty()) {
+    gaps.emplace_back("no case ran on any device");
+  } else if (count_cards(tested) < sessions.front().options().expected_gpus) {
+    gaps.emplace_back("no case ran on a card that was expected");
+  }
 }
 
 }  // namespace
@@ -143,6 +166,8 @@ RunOutcome supervise_run(RunOptions options) {
   platform::catch_interrupts();
 
   auto devices = find_devices(options, console, outcome.gaps);
+  note_missing_cards(devices, options.expected_gpus, outcome.gaps);
+  for (const std::string& gap : outcome.gaps) console.say("twinbench: " + gap);
   prepare_for_sharing(devices, options, console);
   RunResult common = start_result(options);
   // On file too, or `compare` would take a host that lost its card for a healthy one.

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "platform/errors.hpp"
-#include "results/text.hpp"
 
 namespace twinbench {
 namespace {
@@ -72,17 +71,14 @@ std::vector<Backend> backends_for(const std::vector<std::string>& selectors) {
 }
 
 std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
-                                         const std::vector<std::string>& selectors,
-                                         std::uint64_t expected_gpus) {
+                                         const std::vector<std::string>& selectors) {
   std::vector<ChosenDevice> chosen;
-  std::set<std::string> cards;
   for (const ListedDevice& device : inventory.devices) {
     const auto any_selector = [&](auto test) {
       return std::ranges::any_of(selectors, [&](auto& one) { return test(one, device.record); });
     };
     if (!selectors.empty() && !any_selector(matches)) continue;
     chosen.push_back({device, any_selector(names)});
-    if (device.record.type == "gpu") cards.insert(device.record.hardware);
   }
   for (const std::string& selector : selectors) {
     if (std::ranges::none_of(chosen,
@@ -91,12 +87,16 @@ std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
           fmt::format("--device {}: there is no such device; see 'twinbench devices'", selector));
     }
   }
-  if (cards.size() < expected_gpus) {
-    throw EnvironmentError(fmt::format("expected {} and found {}; see 'twinbench devices'",
-                                       count_of(expected_gpus, "GPU"), cards.size()));
-  }
   if (chosen.empty()) throw EnvironmentError("there is no device; see 'twinbench devices'");
   return chosen;
+}
+
+std::size_t count_cards(const std::vector<DeviceRecord>& devices) {
+  std::set<std::string> cards;
+  for (const DeviceRecord& device : devices) {
+    if (device.type == "gpu") cards.insert(device.hardware);
+  }
+  return cards.size();
 }
 
 }  // namespace twinbench

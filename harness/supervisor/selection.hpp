@@ -7,15 +7,18 @@ namespace twinbench {
 
 struct ChosenDevice {
   ListedDevice device;
-  bool named = false;  // by id or UUID, so that it must be tested
+  bool named = false;                 // by id or UUID, so that it must be tested
+  std::optional<std::string> excuse;  // why no more cases run on it
 };
 
 // The backends that have to be probed. Throws InputError for a value that is none of the above.
 std::vector<Backend> backends_for(const std::vector<std::string>& selectors);
 
-// Throws EnvironmentError if a value matches nothing, or if there are too few cards.
+// Throws EnvironmentError if a value matches nothing.
 std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
-                                         const std::vector<std::string>& selectors,
-                                         std::uint64_t expected_gpus);
+                                         const std::vector<std::string>& selectors);
+
+// Distinct hardware.
+std::size_t count_cards(const std::vector<DeviceRecord>& devices);
 
 }  // namespace twinbench

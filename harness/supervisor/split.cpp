@@ -28,6 +28,11 @@ std::uint64_t work_shares(DeviceSession& session, std::size_t seat, Dealer& deal
     dealer.accept(seat, reply.at("parts"), report.iteration_seconds);
     done += share->size();
   }
+  // A device that a small job left no share is still tested, on a unit that another has done.
+  if (done == 0 && report.result.verdict == CaseVerdict::skipped && report.worker_sound &&
+      report.result.iterations == 0 && dealer.finished()) {
+    session.request({{"do", "part"}, {"begin", 0}, {"end", 1}}, report);
+  }
   return done;
 }
 
@@ -45,7 +50,7 @@ void share_case(DeviceSession& session, std::size_t seat, Dealer& dealer,
     throw;
   }
   dealer.leave(seat);
-  if (done > 0) {
+  if (done > 0 || result.verdict == CaseVerdict::pass) {
     result.details["share"] = static_cast<double>(done) / static_cast<double>(report.units);
   }
   // A failure is on file at once, since the others may work on for long.

@@ -72,7 +72,7 @@ bool TimerJudge::believes(const std::vector<Sample>& samples) {
   if (samples.size() >= 3 && beyond_lateness && always_short(kMostOverhead)) {
     lie_ = both_clocks(samples.back());
   }
-  return !always_short(kUsualOverhead);
+  return !always_short(samples.size() >= 3 ? kUsualOverhead : kMostOverhead);
 }
 
 void record_times(CaseResult& result, const std::vector<Sample>& samples, bool wall_clock,

@@ -44,8 +44,8 @@ std::unique_ptr<Device> open_listed(const DeviceAddress& address) {
   try {
     device = open_device(address.backend, address.index);
   } catch (const DeviceError& error) {
-    // OpenCL has no one code for a card that is full, or held exclusively.
-    if (Sensors({.uuid = address.uuid}).processes() > 0U) {
+    if (error.kind() == DeviceError::Kind::unavailable &&
+        Sensors({.uuid = address.uuid}).processes() > 0U) {
       throw DeviceError(DeviceError::Kind::busy, error.what());
     }
     throw;
@@ -97,13 +97,16 @@ class Worker {
     CaseReport report{{.name = order.name, .workload = order.name}};
     std::map<std::string, double> measured;
     if (open(order.device, report)) {
+      Audit audit(fresh_nonce());
       record_trouble(report, &*bench_, [&] {
         SlicingLauncher launcher(*device_, listener_, order.effort);
-        Audit audit(fresh_nonce());
         measured = measure_ceilings(*device_, launcher, audit);
-        report.result.verdict = audit.wrong() == 0 ? CaseVerdict::skipped : CaseVerdict::wrong;
-        if (audit.wrong() > 0) report.result.findings.push_back(advised(*audit.finding()));
+        report.result.verdict = CaseVerdict::skipped;
       });
+      if (audit.wrong() > 0) {
+        report.result.verdict = CaseVerdict::wrong;
+        report.result.findings.push_back(advised(*audit.finding()));
+      }
     }
     return {{"report", report}, {"ceilings", measured}};
   }

@@ -93,7 +93,7 @@ std::vector<std::string> device_facts(const Comparison& comparison, std::size_t 
                                 format_bytes(run.device.memory_bytes)));
   }
   if (run.timer == "host")
-    facts.emplace_back("timed by the host, as its own timer is not credible");
+    facts.emplace_back("timed by the host's clock where its events disagree with it");
   if (const auto& telemetry = run.telemetry) {
     if (telemetry->temperature_c)
       facts.push_back(fmt::format("{:.0f} °C", *telemetry->temperature_c));

@@ -203,6 +203,22 @@ def test_a_gpu_driver_that_fails_is_exit_3_and_compare_knows(twinbench):
     assert [finding["kind"] for finding in json.loads(compared.stdout)["findings"]] == ["missing"]
 
 
+def test_a_soak_outlasts_a_busy_spell_and_says_so(twinbench):
+    twinbench.inject("busy")
+    run = twinbench.run(*KEYED, "--duration", "6s", "--device", FAULTY)
+    assert run.code == 0
+    (case,) = run.cases(FAULTY).values()
+    assert kinds(case) == {"skipped-rounds"}
+    assert case["soak"]["timeline"][-1]["elapsed_s"] > 4
+
+
+def test_a_closed_pipe_does_not_hide_a_failure(twinbench):
+    twinbench.inject("drop")
+    with twinbench.start("run", *ONES, "--repetitions", "1") as process:
+        process.stdout.close()
+        assert process.wait(timeout=100) == 1
+
+
 def test_a_soak_counts_errors_and_goes_on(twinbench):
     twinbench.inject("flip-once")
     (case,) = failed_cases(twinbench.run(*KEYED, "--duration", "5s")).values()
@@ -212,7 +228,7 @@ def test_a_soak_counts_errors_and_goes_on(twinbench):
 
 
 @pytest.mark.parametrize(
-    ("fault", "level"), [(None, None), ("crash", 6), ("hang", 6), ("drop", None)]
+    ("fault", "level"), [(None, None), ("crash", 2), ("hang", 2), ("drop", None)]
 )
 @pytest.mark.parametrize("options", [("--cities", "12"), ("--columns", "100", "--strength", "4")])
 def test_a_shared_job_gives_the_answer_of_one_device(twinbench, options, fault, level):

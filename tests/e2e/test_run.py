@@ -6,10 +6,11 @@ import pty
 import re
 import resource
 import statistics
+import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import BINARY, ROOT
 
 TINY = ("--shape", "4x56", "--repetitions", "2")
 BASE_CASES = {
@@ -88,6 +89,7 @@ def test_default_folder_and_slurm_node_name(twinbench):
         (["--device", "fpga"], "fpga"),
         (["--repetitions", "0"], "--repetitions"),
         (["--timeout", "soon"], "--timeout"),
+        (["--timeout", "10ms"], "--timeout"),
         (["--slice-ms", "0"], "--slice-ms"),
         (["--seed", "-1"], "--seed"),
         (["text", "--shape", "4x4"], "--shape"),
@@ -110,7 +112,8 @@ def test_a_missing_card_is_exit_3_and_the_cpu_does_not_pass_for_it(twinbench, ar
     twinbench.use_only_pocl("pthread")
     run = twinbench.run(*TINY, *args)
     assert run.code == 3
-    assert not run.files
+    assert {result["verdict"] for result in run.results.values()} <= {"untested"}
+    assert twinbench.command("compare", run.out).code != 0
 
 
 def test_no_device_is_exit_3_with_reason_and_fix(twinbench):
@@ -167,6 +170,34 @@ def test_small_buffers_and_small_groups(twinbench):
         "wrong": 0,
     }
     assert run.results["opencl:0"]["memory_tested_share"] == pytest.approx(300 / 1024)
+
+
+def test_kernels_build_as_opencl_c_1_1(twinbench):
+    twinbench.use_only_pocl("pthread")
+    twinbench.env.update(POCL_EXTRA_BUILD_FLAGS="-cl-std=CL1.1", TWINBENCH_CACHE="off")
+    run = twinbench.run("--quick", "--repetitions", "2")
+    assert {case["verdict"] for case in run.results["opencl:0"]["cases"]} == {"pass"}
+
+
+def test_a_limit_on_address_space_is_no_fault_of_the_device(twinbench):
+    twinbench.use_only_pocl("basic")
+    if "libasan" in subprocess.check_output(["ldd", BINARY], text=True):
+        pytest.skip("ASan reserves terabytes")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+
+    with twinbench.start("run", "--size", "2900MiB", preexec_fn=limit) as process:
+        assert "is free" in process.communicate()[0]
+    assert process.returncode == 3
+
+
+def test_a_device_that_a_small_job_leaves_no_share_is_still_checked(twinbench):
+    twinbench.use_only_pocl("pthread pthread")
+    (twinbench.folder / "one.csv").write_text("1,2\n3,4\n")
+    run = twinbench.run("--split", "--data", "one.csv")
+    assert [result["verdict"] for result in run.results.values()] == ["pass", "pass"]
+    assert sorted(c["share"] for c in run.case_on_every_device("text/disk/data/one.csv")) == [0, 1]
 
 
 def test_twins_are_told_apart_and_run_together(twinbench):

@@ -80,6 +80,14 @@ cl_int profiling_info(cl_event event, cl_profiling_info which, size_t size, void
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
                      cl_int* status) {
+  // Each worker finds the device taken after a while.
+  static const auto kStart = std::chrono::steady_clock::now();
+  if (suffers("busy") &&
+      std::chrono::steady_clock::now() - kStart > std::chrono::milliseconds(900) &&
+      size > 1 << 20) {
+    *status = CL_DEVICE_NOT_AVAILABLE;
+    return nullptr;
+  }
   if (!suffers("allocation")) return below.clCreateBuffer(context, flags, size, host, status);
   *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return nullptr;

@@ -52,12 +52,13 @@ TEST(Selection, TwoViewsAreOneCard) {
   Inventory inventory{{card("cuda", kFirstUuid, "1"), card("cuda", kSecondUuid, "2"),
                        card("opencl", kSecondUuid, "2")}};
   identify_devices(inventory.devices, false);
-  const auto chosen = choose_devices(inventory, {"11111111-2222-3333-4444-55555555BBBB"}, 1);
+  const auto chosen = choose_devices(inventory, {"11111111-2222-3333-4444-55555555BBBB"});
   ASSERT_EQ(chosen.size(), 2U);
   EXPECT_EQ(chosen[1].device.record.id, "opencl:0");
   EXPECT_TRUE(chosen[1].named);
-  EXPECT_EQ(choose_devices(inventory, {}, 2).size(), 3U);
-  EXPECT_THROW(choose_devices(inventory, {}, 3), EnvironmentError);
+  EXPECT_EQ(count_cards({chosen[0].device.record, chosen[1].device.record}), 1U);
+  EXPECT_EQ(choose_devices(inventory, {}).size(), 3U);
+  EXPECT_THROW(choose_devices(inventory, {"cpu"}), EnvironmentError);
 }
 
 TEST(Inventory, AnOldDriverFailsTheRunOnlyIfOpenClMissesTheCardToo) {

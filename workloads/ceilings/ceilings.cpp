@@ -29,17 +29,6 @@ class ImpatientLauncher final : public Launcher {
   Stopwatch elapsed_;
 };
 
-template <typename Measure>
-ceilings::Figures within_patience(Measure measure, Device& device, Launcher& launcher,
-                                  Audit& audit) {
-  ImpatientLauncher impatient(launcher);
-  try {
-    return measure(device, impatient, audit);
-  } catch (const OutOfPatience&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 std::map<std::string, double> measure_ceilings(Device& device, Launcher& launcher, Audit& audit) {
@@ -47,9 +36,17 @@ std::map<std::string, double> measure_ceilings(Device& device, Launcher& launche
   for (const auto measure :
        {ceilings::measure_fill, ceilings::measure_copies, ceilings::measure_integers}) {
     Audit own(audit.nonce());
-    ceilings::Figures figures = within_patience(measure, device, launcher, own);
-    if (own.passed()) all.merge(figures);
-    audit.merge(own);
+    ImpatientLauncher impatient(launcher);
+    try {
+      ceilings::Figures figures = measure(device, impatient, own);
+      if (own.passed()) all.merge(figures);
+      audit.merge(own);
+    } catch (const OutOfPatience&) {
+      audit.merge(own);
+    } catch (...) {
+      audit.merge(own);  // an error does not undo a wrong value
+      throw;
+    }
   }
   return all;
 }
