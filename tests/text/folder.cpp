@@ -42,7 +42,7 @@ testing::Outcome DataFolder::on_host(const Flags& flags) const {
 
 std::string DataFolder::refusal(const Flags& flags) const {
   try {
-    return "accepted: " + on_host(std::move(flags)).answer.dump();
+    return "accepted: " + on_host(flags).answer.dump();
   } catch (const InputError& error) {
     return error.what();
   }
