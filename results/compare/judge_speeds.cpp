@@ -50,18 +50,37 @@ class SpeedJudge {
       const double excess = timings[index].median - others.median;
       const auto outcome =
           judge_speed(timings[index], others, fleet.scatter(), timed.size(), tolerance_);
-      if (!is_conclusive(outcome, twin) || outcome != SpeedOutcome::slower) continue;
+      if (!is_conclusive(outcome, twin)) continue;
+      if (one_processor) sharers_[twin.device].lead += outcome == SpeedOutcome::slower ? 1 : -1;
+      if (outcome != SpeedOutcome::slower) continue;
       if (one_processor && !exceeds_scheduling_noise(timings[index], others)) {
-        set_aside("Speed is inconclusive, between devices that are one processor", twin);
+        set_aside(kOneProcessor, twin);
         continue;
       }
       if (!census) census = census_of(timed);
       const std::string who = timed.size() == 2
                                   ? "its twin " + comparison_.devices[timed[1 - index].device].label
                                   : "its " + count_of(timed.size() - 1, "twin");
-      comparison_.add_concern(ConcernKind::slow, twin.device, twin.result,
-                              how_much_slower(*twin.result, excess, who) + ' ' +
-                                  census->differences(run_of(twin), *twin.result));
+      std::string message = how_much_slower(*twin.result, excess, who) + ' ' +
+                            census->differences(run_of(twin), *twin.result);
+      if (one_processor) {
+        sharers_[twin.device].suspicions.emplace_back(twin, std::move(message));
+      } else {
+        comparison_.add_concern(ConcernKind::slow, twin.device, twin.result, std::move(message));
+      }
+    }
+  }
+
+  // Other work on a host slows a case or two; a slow device is slow in most.
+  void settle_suspicions() {
+    for (const auto& [device, sharer] : sharers_) {
+      for (const auto& [entry, message] : sharer.suspicions) {
+        if (sharer.lead > 0) {
+          comparison_.add_concern(ConcernKind::slow, device, entry.result, message);
+        } else {
+          set_aside(kOneProcessor, entry);
+        }
+      }
     }
   }
 
@@ -95,6 +114,14 @@ class SpeedJudge {
     std::set<std::size_t> devices;
   };
 
+  // A device that is one processor with its twins.
+  struct Sharer {
+    int lead = 0;  // the cases in which it is slower, less those in which it is not
+    std::vector<std::pair<RowEntry, std::string>> suspicions;
+  };
+
+  static constexpr const char* kOneProcessor =
+      "Speed is inconclusive, between devices that are one processor";
   inline static const std::map<SpeedOutcome, std::string> kReasons = {
       {SpeedOutcome::too_few, "Speed is inconclusive, with too few samples"},
       {SpeedOutcome::too_noisy, "Speed is inconclusive, with too much noise"},
@@ -147,6 +174,7 @@ class SpeedJudge {
   Comparison& comparison_;
   double tolerance_;
   std::map<std::string, Aside> asides_;
+  std::map<std::size_t, Sharer> sharers_;
 };
 
 }  // namespace
@@ -168,6 +196,7 @@ void judge_speeds(Comparison& comparison, const Baselines& baselines, double tol
       if (twins.size() > 1) judge.among_twins(twins);
     }
   }
+  judge.settle_suspicions();
   judge.write_notes();
 }
 
