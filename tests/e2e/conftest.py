@@ -92,8 +92,13 @@ class Twinbench:
         vendors = self.folder / "vendors"
         vendors.mkdir(exist_ok=True)
         (vendors / "pocl.icd").write_text(Path("/etc/OpenCL/vendors/pocl.icd").read_text())
-        self.env.pop("OCL_ICD_FILENAMES", None)
-        self.env.update(OCL_ICD_VENDORS=str(vendors), CUDA_VISIBLE_DEVICES="", POCL_DEVICES=devices)
+        listed = self.env.pop("OCL_ICD_FILENAMES", "").split(":")
+        if pocl := [library for library in listed if "pocl" in library]:
+            self.env["OCL_ICD_FILENAMES"] = pocl[0]
+        # Khronos's loader needs the slash.
+        self.env.update(
+            OCL_ICD_VENDORS=f"{vendors}/", CUDA_VISIBLE_DEVICES="", POCL_DEVICES=devices
+        )
         return vendors
 
     def inject(self, fault, device=0, level=None):

@@ -41,9 +41,14 @@ def all_gone(pids):
 def running(twinbench):
     twinbench.use_only_pocl("pthread")
     out = twinbench.folder / "out"
+
+    def first_case_is_over():
+        return any(file["twinbench"]["cases"] for file in read_results(out).values())
+
     with twinbench.start("run", *ENDLESS, "--timeout", "2s", "--out", out) as process:
         try:
-            wait_for(lambda: any(f["twinbench"]["cases"] for f in read_results(out).values()))
+            wait_for(lambda: first_case_is_over() or process.poll() is not None)
+            assert process.poll() is None, process.stderr.read()
             yield process, workers_of(process), lambda: read_results(out)["opencl:0"]["twinbench"]
         finally:
             process.kill()
