@@ -4,6 +4,7 @@
 
 #include "harness/supervisor/retrials.hpp"
 #include "platform/quantities.hpp"
+#include "results/statistics.hpp"
 
 namespace twinbench {
 
@@ -18,8 +19,12 @@ std::optional<std::string> Ladder::objection(const CaseInfo& info) const {
 }
 
 void Ladder::learn(const CaseReport& report) {
-  const bool passed = report.result.verdict == CaseVerdict::pass;
-  seconds_[report.result.name] = passed ? std::optional(report.iteration_seconds) : std::nullopt;
+  const CaseResult& result = report.result;
+  auto& seconds = seconds_[result.name];
+  seconds.reset();
+  if (result.verdict != CaseVerdict::pass) return;
+  // The poison and check of a tiny case are all overhead, which does not grow with its size.
+  seconds = result.launch_bound ? median(result.seconds) : report.iteration_seconds;
 }
 
 void climb(DeviceSession& session, const CaseList& cases) {

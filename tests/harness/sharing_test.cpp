@@ -46,6 +46,23 @@ TEST(Dealer, AJobThatNobodyFinishesHasNoAnswer) {
   EXPECT_FALSE(dealer.all_parts());
 }
 
+TEST(Ladder, ClimbsWhileTheNextSizeShouldBeQuick) {
+  const CaseInfo next{.below = "small", .growth = 1000};
+  const auto objection = [&](CaseVerdict verdict, double seconds, bool launch_bound) {
+    Ladder ladder(1);
+    ladder.learn({.result = {.name = "small",
+                             .verdict = verdict,
+                             .seconds = {1e-5},
+                             .launch_bound = launch_bound},
+                  .iteration_seconds = seconds});
+    return ladder.objection(next);
+  };
+  EXPECT_FALSE(objection(CaseVerdict::pass, 0.0009, false));
+  EXPECT_TRUE(objection(CaseVerdict::pass, 0.002, false));
+  EXPECT_FALSE(objection(CaseVerdict::pass, 0.002, true));
+  EXPECT_TRUE(objection(CaseVerdict::wrong, 0.0001, false));
+}
+
 TEST(Soak, OneBadRoundFailsItAndItsSizeIsBounded) {
   const CaseReport good{
       {.verdict = CaseVerdict::pass, .seconds = {1}, .work = 5, .rate = 5, .iterations = 10}};
