@@ -24,7 +24,7 @@ int dispatch(const std::vector<std::string>& command) {
 
   CLI::App app("Times CUDA and OpenCL devices and checks their answers.", "twinbench");
   app.set_version_flag("--version", std::string("twinbench ") + kVersion);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   int exit_code = kExitPass;
   add_devices_command(app, exit_code);
   add_run_command(app, exit_code, command);
@@ -36,6 +36,10 @@ int dispatch(const std::vector<std::string>& command) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     return complain(std::string(error.what()) + "; see --help", kExitUsage);
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kExitUsage;
   }
   if (!std::cout.flush() && exit_code == kExitPass) {
     return complain("cannot write to standard output", kExitUntested);

@@ -116,6 +116,13 @@ def test_a_missing_card_is_exit_3_and_the_cpu_does_not_pass_for_it(twinbench, ar
     assert twinbench.command("compare", run.out).code != 0
 
 
+def test_an_unknown_command_is_named_and_none_shows_the_help(twinbench):
+    unknown, none = twinbench.command("frob"), twinbench.command()
+    assert (unknown.code, none.code) == (2, 2)
+    assert "frob" in unknown.stderr
+    assert "compare" in none.stderr
+
+
 def test_no_device_is_exit_3_with_reason_and_fix(twinbench):
     twinbench.use_only_pocl("none")
     run = twinbench.run(*TINY)
