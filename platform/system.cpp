@@ -97,6 +97,17 @@ double process_cpu_seconds() {
   return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
+double seconds_waited_for_cores() {
+  double total = 0;
+  std::error_code error;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    double running = 0;
+    double waiting = 0;
+    if (std::ifstream(thread.path() / "schedstat") >> running >> waiting) total += waiting * 1e-9;
+  }
+  return total;
+}
+
 void* library_symbol(const char* library, const char* symbol) {
   void* handle = ::dlopen(library, RTLD_LAZY | RTLD_LOCAL);
   return handle == nullptr ? nullptr : ::dlsym(handle, symbol);

@@ -14,6 +14,8 @@ std::uint64_t available_memory();
 // Makes available_memory() report one share, where this many processes allocate at once.
 void share_memory_among(std::uint64_t processes);
 double process_cpu_seconds();
+// How long its living threads have, in all, been ready to run with no core free.
+double seconds_waited_for_cores();
 
 // A function of a shared library that is loaded now and never unloaded; null if either is absent.
 void* library_symbol(const char* library, const char* symbol);

@@ -56,12 +56,17 @@ Iteration JobRunner::iterate(Range range, Depth depth) {
 
 Sample JobRunner::timed_run(const Pass& pass) {
   launcher_.take_totals();
+  const auto starved = [this] {
+    return bench_.device.info().type == DeviceType::cpu ? platform::seconds_waited_for_cores() : 0;
+  };
+  const double starved_before = starved();
   const double cpu_before = platform::process_cpu_seconds();
   const Stopwatch wall;
   job_->run(pass);
   Sample sample = launcher_.take_totals();
   sample.wall_seconds = wall.seconds();
   sample.cpu_seconds = platform::process_cpu_seconds() - cpu_before;
+  sample.starved_seconds = std::max(0.0, starved() - starved_before);
   sample.throttled = !bench_.sensors.throttle_reasons().empty();
   return sample;
 }

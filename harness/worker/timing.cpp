@@ -6,6 +6,7 @@
 
 #include "harness/advice.hpp"
 #include "harness/catalogue.hpp"
+#include "results/compare/comparison.hpp"
 #include "results/statistics.hpp"
 
 namespace twinbench {
@@ -51,6 +52,7 @@ Sample& Sample::operator+=(const Sample& other) {
   host_seconds += other.host_seconds;
   wall_seconds += other.wall_seconds;
   cpu_seconds += other.cpu_seconds;
+  starved_seconds += other.starved_seconds;
   launches += other.launches;
   compiled = compiled || other.compiled;
   throttled = throttled || other.throttled;
@@ -88,6 +90,9 @@ void record_times(CaseResult& result, const std::vector<Sample>& samples, bool w
                                          : sample.host_seconds);
     result.cpu_seconds.push_back(sample.cpu_seconds);
   }
+  std::vector<double> starved;
+  for (const Sample& sample : samples) starved.push_back(sample.starved_seconds);
+  if (median(starved) > 0) result.details[kStarvedKey] = median(starved);
   const double typical = median(result.seconds);
   result.rate = result.work / typical;
   result.launch_bound = !wall_clock && is_launch_bound(samples, typical, by_events);

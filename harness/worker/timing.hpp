@@ -15,6 +15,7 @@ struct Sample {
   double host_seconds = 0;    // around each launch and its wait
   double wall_seconds = 0;    // around all of Job::run
   double cpu_seconds = 0;
+  double starved_seconds = 0;  // that a CPU device waited for cores
   std::uint64_t launches = 0;
   bool compiled = false;  // so it is no measurement
   bool throttled = false;

@@ -10,6 +10,8 @@
 
 namespace twinbench {
 
+// Of a case's details: how long a CPU device's threads waited for cores in a typical sample.
+inline constexpr const char* kStarvedKey = "starved_seconds";
 // Of a run's finding that says that a card of its host could not be tested at all.
 inline constexpr const char* kFailingDriverKind = "gpu-driver";
 

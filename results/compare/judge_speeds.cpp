@@ -23,6 +23,13 @@ std::string how_much_slower(const CaseResult& result, double excess, std::string
   return text + '.';
 }
 
+// Whether waiting for cores accounts for half of the gap or more.
+bool was_starved(const CaseResult& result, const CaseTiming& own, const CaseTiming& others) {
+  const auto starved = result.details.find(kStarvedKey);
+  return starved != result.details.end() && starved->is_number() &&
+         2 * starved->get<double>() > std::exp(own.median) - std::exp(others.median);
+}
+
 class SpeedJudge {
  public:
   SpeedJudge(Comparison& comparison, double tolerance)
@@ -51,6 +58,10 @@ class SpeedJudge {
       const auto outcome =
           judge_speed(timings[index], others, fleet.scatter(), timed.size(), tolerance_);
       if (!is_conclusive(outcome, twin)) continue;
+      if (outcome == SpeedOutcome::slower && was_starved(*twin.result, timings[index], others)) {
+        set_aside(kStarved, twin);
+        continue;
+      }
       if (one_processor) sharers_[twin.device].lead += outcome == SpeedOutcome::slower ? 1 : -1;
       if (outcome != SpeedOutcome::slower) continue;
       if (one_processor && !exceeds_scheduling_noise(timings[index], others)) {
@@ -120,6 +131,7 @@ class SpeedJudge {
     std::vector<std::pair<RowEntry, std::string>> suspicions;
   };
 
+  static constexpr const char* kStarved = "Speed is inconclusive, as other work held the cores";
   static constexpr const char* kOneProcessor =
       "Speed is inconclusive, between devices that are one processor";
   inline static const std::map<SpeedOutcome, std::string> kReasons = {
@@ -151,6 +163,7 @@ class SpeedJudge {
         own && earlier ? judge_speed(*own, *earlier, 0, comparison_.devices.size(), tolerance_)
                        : SpeedOutcome::too_few;
     if (!is_conclusive(outcome, entry) || outcome != SpeedOutcome::slower) return;
+    if (was_starved(*entry.result, *own, *earlier)) return set_aside(kStarved, entry);
     TraitCensus census = census_of({entry});
     census.add(run, before);
     comparison_.add_concern(ConcernKind::regressed, entry.device, entry.result,

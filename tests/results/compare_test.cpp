@@ -91,6 +91,12 @@ TEST(Compare, ABusyHostMakesNoneOfItsCpuDevicesSlow) {
   expect_only_a_note(pair_of(0.1, 0.18), "one processor");
   EXPECT_THAT(concerns_in(pair_of(0.1, 0.3)), ElementsAre("slow h"));
 
+  auto starved = pair_of(0.1, 0.3);
+  starved[1].cases[0].details[kStarvedKey] = 0.15;
+  expect_only_a_note(starved, "other work");
+  starved[1].cases[0].details[kStarvedKey] = 0.05;
+  EXPECT_THAT(concerns_in(starved), ElementsAre("slow h"));
+
   auto slow_in_one_of_three = pair_of(0.1, 0.3);
   for (RunResult& run : slow_in_one_of_three) {
     for (const char* name : {"second", "third"}) run.cases.push_back(passed_case(name, 0.1));
