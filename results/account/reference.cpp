@@ -14,8 +14,11 @@ namespace {
 
 // Cases that show the launch latency or the host's disks say little about the card.
 bool shows_the_card(const CaseResult* result) {
+  // A slower host adds microseconds to every launch.
+  constexpr double kShortestSeconds = 200e-6;
   return result != nullptr && result->rate.value_or(0) > 0 && !result->launch_bound &&
-         result->timer != "wall";
+         result->timer != "wall" &&
+         (result->work == 0 || result->work / *result->rate >= kShortestSeconds);
 }
 
 // Empty if no device is of the reference's model.

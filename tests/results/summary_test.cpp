@@ -94,6 +94,7 @@ TEST(Reference, SaysWhetherANumberIsNormal) {
   EXPECT_THAT(lines_for(tuned_run("h", "cuda:0", 1.02)).at(0), HasSubstr(": normal, 98%"));
   EXPECT_THAT(lines_for(tuned_run("h", "cuda:0", 2)).at(0), HasSubstr("below normal, 50%"));
   EXPECT_TRUE(lines_for(tuned_run("h", "opencl:0", 1)).empty());
+  EXPECT_THAT(lines_for(tuned_run("h", "cuda:0", 4e-5)).at(0), HasSubstr("no case here"));
   RunResult revised = tuned_run("h", "cuda:0", 2);
   ++revised.cases[0].revision;
   EXPECT_THAT(lines_for(revised).at(0), HasSubstr("no case here is comparable"));
