@@ -184,6 +184,7 @@ def test_an_odd_device_name_is_trimmed_and_escaped(twinbench):
 def test_a_driver_that_crashes_on_load_is_noted_and_the_rest_go_on(twinbench):
     vendors = twinbench.use_only_pocl("pthread")
     (vendors / "a.icd").write_text(f"{TEST_LIBRARIES}/libtwinbench_crashing_driver.so\n")
+    (vendors / "same.icd").write_text("libpocl.so.2\n")
     run = twinbench.run(*ONES, "--repetitions", "1")
     assert run.code == 0
     assert "crashing_driver.so: loading it failed" in run.stderr
