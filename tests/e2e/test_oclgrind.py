@@ -14,7 +14,7 @@ from conftest import BINARY
         ("--shape", "3x57", "--size", "70001", "--repetitions", "2"),
         ("--pattern", "math", "--shape", "131072"),  # all 16 functions
         ("--cities", "5"),
-        ("--cities", "10"),
+        ("--tsplib", "ten.tsp"),  # the fewest orders that reach the unrolled blocks
         ("--columns", "9", "--strength", "3"),
         ("--table", "table.csv", "--strength", "2"),
         ("--data", "day"),
@@ -28,6 +28,10 @@ def test_kernels_are_clean(twinbench, options):
     (folder / "day").mkdir()
     (folder / "day" / "a.txt").write_text("".join(f"{n},-{n}.25,x,1e{n % 9}\n" for n in range(99)))
     (folder / "table.csv").write_text("0,0,1,1\n0,1,0,1\n1,0,0,0\n1,1,1,1\n0,1,2,0\n")
+    places = "".join(f"{n} {n * n % 17} {n * 5 % 13}\n" for n in range(1, 11))
+    (folder / "ten.tsp").write_text(
+        f"TYPE: TSP\nDIMENSION: 10\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n{places}"
+    )
     checks = ["--data-races", "--uninitialized", "--check-api", "--global-mem-size", str(8 << 20)]
     arguments = ["run", *options, "--device", "opencl", "--max-time", "10m"]
     if "--repetitions" not in options:
