@@ -117,8 +117,8 @@ def test_a_device_that_hangs_twice_is_given_up(twinbench, options):
 
 
 def test_a_watchdog_is_named_and_short_slices_get_past_it(twinbench):
-    twinbench.inject("watchdog", level=30)
-    options = ("--cities", "12", "--repetitions", "2", "--slice-ms", "2000")
+    twinbench.inject("watchdog", level=120)
+    options = ("--cities", "13", "--repetitions", "2", "--slice-ms", "2000")
     (case,) = failed_cases(twinbench.run(*options)).values()
     assert (case["verdict"], case["findings"][0]["kind"]) == ("error", "watchdog")
 

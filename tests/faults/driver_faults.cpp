@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <string>
 #include <thread>
 
@@ -46,13 +48,17 @@ cl_int launch_or_fail(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
       std::raise(SIGSEGV);
     }
   }
+  const std::clock_t processor_before = std::clock();
   const cl_int status = below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
                                                      local, waits, wait_list, event);
   if (status != CL_SUCCESS || !(suffers("watchdog") || suffers("slow"))) return status;
   driver.clFinish(queue);
   const std::chrono::nanoseconds duration(event_nanoseconds(*event));
   if (suffers("slow")) std::this_thread::sleep_for(duration * (level(4) - 1));
-  if (suffers("watchdog") && duration.count() * 1e-6 > level(20)) context_is_dead = true;
+  // A launch that only waited for a busy host was not long.
+  const double milliseconds =
+      std::min(duration.count() * 1e-6, (std::clock() - processor_before) * 1e3 / CLOCKS_PER_SEC);
+  if (suffers("watchdog") && milliseconds > level(20)) context_is_dead = true;
   return status;
 }
 
@@ -98,7 +104,8 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   if (suffers("build")) return CL_BUILD_PROGRAM_FAILURE;
   if (suffers("slow-compiler")) {
     const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-    while (std::chrono::steady_clock::now() < until) std::this_thread::yield();
+    while (std::chrono::steady_clock::now() < until) {
+    }
   }
   return below.clBuildProgram(program, count, devices, options, notify, data);
 }
