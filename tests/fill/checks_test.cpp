@@ -81,6 +81,15 @@ TEST_P(FillChecks, StuckBit) {
   EXPECT_THAT(finding.message, ::testing::HasSubstr("bit 9 reads 1"));
 }
 
+TEST(Audit, OneFlippedBitOutranksWhatTheValueLooksLike) {
+  for (const Symptom looks : {Symptom::unwritten, Symptom::stale, Symptom::nan}) {
+    Audit audit(1);
+    audit.add_wrong_element({0, kPoisonWord ^ 16, kPoisonWord, looks}, {0, 1},
+                            [] { return WrongValue{}; });
+    EXPECT_EQ(audit.finding().value().kind, "bit-flip");
+  }
+}
+
 TEST_P(FillChecks, DataOfAnEarlierIteration) {
   std::vector<std::uint32_t> earlier;
   const Finding finding = finding_with("keyed", [&](int iteration) {

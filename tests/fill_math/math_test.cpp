@@ -153,6 +153,27 @@ TEST_P(Math, EachKindOfWrongValueIsNamed) {
   }
 }
 
+TEST_P(Math, AFlippedBitThatMakesANanIsABitFlip) {
+  TamperingDevice faulty(device());
+  const Outcome outcome = run_changed(faulty, [](auto all) {
+    float& value = *std::ranges::find_if(all, [](float x) { return x > 1 && x < 2; });
+    value = std::bit_cast<float>(std::bit_cast<int>(value) ^ (1 << 30));
+    EXPECT_TRUE(std::isnan(value));
+  });
+  EXPECT_EQ(outcome.finding.value().kind, "bit-flip");
+  EXPECT_EQ(outcome.finding.value().evidence.value().flipped_bits.at(30), 1U);
+}
+
+TEST_P(Math, AStuckSignOrExponentBitIsNamedWhateverValuesItMakes) {
+  TamperingDevice faulty(device());
+  for (int bit = 23; bit < 32; ++bit) {
+    const Outcome outcome = run_changed(faulty, [&](auto all) {
+      for (float& x : all) x = std::bit_cast<float>(std::bit_cast<std::uint32_t>(x) | (1U << bit));
+    });
+    EXPECT_EQ(outcome.finding.value().kind, "stuck-bit") << bit;
+  }
+}
+
 TEST_P(Math, EarlierResultsAreStale) {
   TamperingDevice faulty(device());
   std::vector<float> first;

@@ -75,8 +75,11 @@ void Audit::add_wrong(Symptom symptom, WrongValue value) {
 void Audit::add_wrong_element(const WrongElement& element, Range indices,
                               const std::function<WrongValue()>& describe) {
   ++wrong_;
-  ++symptoms_[static_cast<std::size_t>(element.symptom)];
-  if (element.symptom == Symptom::few_bits || element.symptom == Symptom::other) {
+  // One flipped bit can make a NaN, the poison or an old value, and explains each of them best.
+  const Symptom symptom =
+      std::has_single_bit(element.expected ^ element.actual) ? Symptom::few_bits : element.symptom;
+  ++symptoms_[static_cast<std::size_t>(symptom)];
+  if (symptom == Symptom::few_bits || symptom == Symptom::other) {
     note_bits(element.expected, element.actual);
   }
   if (examples_.size() < kMostExamples) examples_.push_back({element.index, describe()});
