@@ -7,7 +7,7 @@
 
 #include "tests/support/device_test.hpp"
 #include "tests/support/tampering_device.hpp"
-#include "workloads/ceilings/stopwatch.hpp"
+#include "workloads/ceilings/timing.hpp"
 
 namespace twinbench::testing {
 namespace {

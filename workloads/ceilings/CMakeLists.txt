@@ -1,5 +1,5 @@
 twinbench_library(ceilings
-  SOURCES ceilings.cpp copy_rates.cpp fill_rate.cpp integer_rate.cpp stopwatch.cpp
+  SOURCES ceilings.cpp copy_rates.cpp fill_rate.cpp integer_rate.cpp timing.cpp
   HOT probe_reference.cpp
   CUDA probe.cu
   OPENCL probe_opencl.cpp

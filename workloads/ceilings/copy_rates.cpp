@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "workloads/ceilings/measurements.hpp"
-#include "workloads/ceilings/stopwatch.hpp"
+#include "workloads/ceilings/timing.hpp"
 #include "workloads/common/random.hpp"
 
 namespace twinbench::ceilings {

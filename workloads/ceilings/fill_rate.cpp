@@ -4,7 +4,7 @@
 
 #include "workloads/ceilings/measurements.hpp"
 #include "workloads/ceilings/probe.hpp"
-#include "workloads/ceilings/stopwatch.hpp"
+#include "workloads/ceilings/timing.hpp"
 
 namespace twinbench::ceilings {
 namespace {

@@ -6,7 +6,7 @@
 #include "results/statistics.hpp"
 #include "workloads/ceilings/measurements.hpp"
 #include "workloads/ceilings/probe.hpp"
-#include "workloads/ceilings/stopwatch.hpp"
+#include "workloads/ceilings/timing.hpp"
 #include "workloads/common/output_buffer.hpp"
 #include "workloads/common/random.hpp"
 

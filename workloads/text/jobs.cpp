@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
-
 #include "platform/quantities.hpp"
+#include "platform/stopwatch.hpp"
 #include "results/statistics.hpp"
 #include "workloads/text/answer.hpp"
 #include "workloads/text/feeder.hpp"
@@ -134,10 +133,9 @@ class DiskJob final : public TextJob {
     std::vector<double> seconds;
     for (double total = 0; seconds.size() < (total < kEnoughSeconds ? kMostRuns : kLeastRuns);
          total += seconds.back()) {
-      const auto start = std::chrono::steady_clock::now();
+      const Stopwatch stopwatch;
       feeder_.stream(units, texts_, [](const DeviceText&) {});
-      seconds.push_back(
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      seconds.push_back(stopwatch.seconds());
     }
     return static_cast<double>(bytes) / median(seconds);
   }

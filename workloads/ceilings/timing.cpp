@@ -1,4 +1,4 @@
-#include "workloads/ceilings/stopwatch.hpp"
+#include "workloads/ceilings/timing.hpp"
 
 #include "platform/stopwatch.hpp"
 
