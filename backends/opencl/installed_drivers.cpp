@@ -49,8 +49,7 @@ std::vector<InstalledDriver> installed_drivers() {
   std::vector<InstalledDriver> drivers;
   std::set<std::string> seen;
   for (const std::string& library : registered_libraries()) {
-    // One library may be registered as libpocl.so.2 and as libpocl.so.2.12.0.
-    if (library.empty() || !seen.insert(library.substr(0, library.rfind(".so"))).second) continue;
+    if (library.empty() || !seen.insert(library).second) continue;
     const bool drives_gpus = std::ranges::any_of(
         kGpuLibraries, [&](const char* part) { return library.find(part) != std::string::npos; });
     // ocl-icd reads the first variable and Khronos's loader the second.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <future>
+#include <set>
 
 #include "harness/supervisor/worker_handle.hpp"
 #include "platform/system.hpp"
@@ -36,12 +37,25 @@ Absence broken_driver(const std::string& source, const WorkerLost& lost, bool dr
           drives_gpus ? Absence::Gravity::driver_fails : Absence::Gravity::odd};
 }
 
+// Equal for the several names, paths and links that one driver may be registered under.
+std::string offer_of(const Inventory& of_driver) {
+  Json offer = {of_driver.absences};
+  for (const ListedDevice& device : of_driver.devices) {
+    const DeviceRecord& record = device.record;
+    offer.push_back({record.platform, record.driver, record.name, record.uuid.value_or(""),
+                     record.pci.value_or("")});
+  }
+  return dump_json(offer);
+}
+
 Inventory probe_apart(Backend backend, const std::vector<InstalledDriver>& drivers,
                       double timeout_seconds) {
   Inventory found;
+  std::set<std::string> offers;
   for (const InstalledDriver& driver : drivers) {
     try {
-      append(found, probe(backend, driver.environment, timeout_seconds));
+      const Inventory own = probe(backend, driver.environment, timeout_seconds);
+      if (offers.insert(offer_of(own)).second) append(found, own);
     } catch (const WorkerLost& lost) {
       found.absences.push_back(broken_driver(driver.library, lost, driver.drives_gpus));
     }
