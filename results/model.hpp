@@ -15,6 +15,10 @@ namespace twinbench {
 using Json = nlohmann::json;
 
 inline constexpr int kResultFormat = 1;
+// Of a case's details: how long a CPU device's threads waited for cores in a typical sample.
+inline constexpr const char* kStarvedKey = "starved_seconds";
+// Of a run's finding that says that a card of its host could not be tested at all.
+inline constexpr const char* kFailingDriverKind = "gpu-driver";
 
 enum class CaseVerdict { pass, skipped, wrong, unstable, error, crashed, hung };
 enum class RunVerdict { pass, fail, untested, incomplete };

@@ -6,7 +6,6 @@
 
 #include "harness/advice.hpp"
 #include "harness/catalogue.hpp"
-#include "results/compare/comparison.hpp"
 #include "results/statistics.hpp"
 
 namespace twinbench {

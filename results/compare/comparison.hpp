@@ -10,11 +10,6 @@
 
 namespace twinbench {
 
-// Of a case's details: how long a CPU device's threads waited for cores in a typical sample.
-inline constexpr const char* kStarvedKey = "starved_seconds";
-// Of a run's finding that says that a card of its host could not be tested at all.
-inline constexpr const char* kFailingDriverKind = "gpu-driver";
-
 struct CompareOptions {
   double tolerance = 0.1;  // how much longer than its twins or its baseline a case may take
   std::vector<RunResult> baseline;
