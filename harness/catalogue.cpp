@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "platform/errors.hpp"
 #include "results/json.hpp"
+#include "results/text.hpp"
 
 namespace twinbench {
 namespace {
@@ -59,6 +59,11 @@ CaseResult PlannedCase::skipped(const std::string& reason) const {
   result.verdict = CaseVerdict::skipped;
   result.reason = reason;
   return result;
+}
+
+InputError PlannedCase::input_changed() const {
+  const std::string what = info().input_path.empty() ? info().name : definition->changed_path();
+  return InputError(printable(what) + ": changed during the run");
 }
 
 void clear_times(CaseResult& result) {

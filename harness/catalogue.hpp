@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/errors.hpp"
 #include "workloads/workload.hpp"
 
 namespace twinbench {
@@ -27,6 +28,8 @@ struct PlannedCase {
   // With its names filled in and nothing measured.
   CaseResult blank_result() const;
   CaseResult skipped(const std::string& reason) const;
+  // For when two readings of the user's input gave different digests.
+  InputError input_changed() const;
 };
 
 using Catalogue = std::vector<PlannedCase>;

@@ -31,6 +31,7 @@ struct CaseInfo {
   bool wall_clock = false;  // timed as all of Job::run, because it reads files
   bool shareable = true;    // --split may deal it among devices
   Ceiling ceiling = Ceiling::none;
+  std::string input_path;  // the user's file or folder; empty for generated input
 };
 
 // What to compute, apart from any device. Cheap to make: heavy work waits for `bind`.
@@ -48,6 +49,8 @@ class Case {
   virtual Json merge(const std::vector<Json>& parts) const = 0;
   // Lines for the terminal that give the answer to the user's own input; none for generated input.
   virtual std::vector<std::string> describe(const CaseResult& /*result*/) const { return {}; }
+  // What to name if two devices read different input.
+  virtual std::string changed_path() const { return info_.input_path; }
 
  private:
   CaseInfo info_;

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "harness/supervisor/context.hpp"
 #include "harness/supervisor/schedule.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
-#include "results/compare/comparison.hpp"
 #include "results/cross_evidence.hpp"
 #include "results/text.hpp"
 
@@ -115,6 +115,21 @@ std::vector<std::string> describe_answers(const CaseList& cases,
   return lines;
 }
 
+// Each worker reads the user's files for itself, and answers to different input prove nothing.
+void require_one_input(const std::vector<DeviceSession*>& sessions, const CaseList& cases) {
+  for (const PlannedCase* planned : cases) {
+    if (planned->info().input_path.empty()) continue;
+    std::set<std::string> inputs;
+    for (DeviceSession* session : sessions) {
+      for (const CaseResult& result : session->result().cases) {
+        if (result.name == planned->info().name) inputs.insert(result.input);
+      }
+    }
+    inputs.erase("");
+    if (inputs.size() > 1) throw planned->input_changed();
+  }
+}
+
 // Runs `work`. If that ends early, notes why and returns the exit code for it.
 int attempt(std::vector<std::string>& gaps, Console& console, const std::function<void()>& work) {
   const auto note = [&](const std::exception& error, int code) {
@@ -180,7 +195,10 @@ RunOutcome supervise_run(RunOptions options) {
     scheduled.push_back(&sessions.emplace_back(options, device, common, outcome.folder, console));
   }
 
-  const int early_end = attempt(outcome.gaps, console, [&] { schedule(scheduled, cases); });
+  const int early_end = attempt(outcome.gaps, console, [&] {
+    schedule(scheduled, cases);
+    require_one_input(scheduled, cases);
+  });
   console.end_progress();
   if (early_end == kExitPass) note_untested(sessions, outcome.gaps);
 

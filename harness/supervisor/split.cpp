@@ -6,7 +6,6 @@
 
 #include "harness/supervisor/dealer.hpp"
 #include "harness/supervisor/lanes.hpp"
-#include "platform/errors.hpp"
 #include "platform/quantities.hpp"
 
 namespace twinbench {
@@ -14,11 +13,12 @@ namespace {
 
 // Works on shares until the job is over or the device drops out. Returns the units it completed.
 std::uint64_t work_shares(DeviceSession& session, std::size_t seat, Dealer& dealer,
-                          const CaseOrder& order, CaseReport& report) {
+                          const PlannedCase& planned, CaseReport& report) {
+  const CaseOrder order = session.order_for(planned);
   session.request({{"do", "bind"}, {"order", order}}, report);
   if (report.units == 0 || !report.worker_sound || is_failure(report.result.verdict)) return 0;
   if (!dealer.join(seat, report.units, report.result.input)) {
-    throw InputError(fmt::format("{}: the input changed while the devices read it", order.name));
+    throw planned.input_changed();
   }
   std::uint64_t done = 0;
   while (const auto share = dealer.deal(seat)) {
@@ -44,7 +44,7 @@ void share_case(DeviceSession& session, std::size_t seat, Dealer& dealer,
   session.console().begin_case(session.device().id, order.name);
   std::uint64_t done = 0;
   try {
-    done = work_shares(session, seat, dealer, order, report);
+    done = work_shares(session, seat, dealer, planned, report);
   } catch (...) {
     if (result.failed_iterations > 0) session.record(result, order);
     throw;

@@ -96,3 +96,44 @@ def test_a_lost_worker_costs_one_case(running, number, verdict):
 def test_a_long_scan_shows_its_estimate_early(running):
     process, _, _ = running
     assert any("will take about" in line for line in process.stderr)
+
+
+TOUR = "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 0 5\n3 {} 1\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        (("--data", "in"), "1,2\n3,{}\n"),
+        (("--table", "in/a.txt", "--strength", "1"), "1,2\n3,4\n3,{}\n"),
+        (("--tsplib", "in/a.txt"), TOUR),
+    ],
+    ids=["text", "table", "tsplib"],
+)
+def test_a_file_that_changes_between_two_devices_is_an_input_error(twinbench, options, text):
+    twinbench.inject("teardown-hang")  # holds the run between the two
+    out, file = twinbench.folder / "out", twinbench.folder / "in" / "a.txt"
+    file.parent.mkdir()
+    file.write_text(text.format(4))
+    with twinbench.start("run", *options, "--repetitions", "1", "--out", out) as process:
+        wait_for(lambda: any(f["twinbench"]["finished"] for f in read_results(out).values()))
+        file.write_text(text.format(77))
+        os.kill(workers_of(process)[0], signal.SIGKILL)
+        stdout, stderr = process.communicate(timeout=100)
+    assert process.returncode == 2
+    assert "in/a.txt: changed during the run" in stderr
+    assert "PASS" not in stdout
+    assert {f["twinbench"]["verdict"] for f in read_results(out).values()} == {"pass"}
+
+
+def test_a_file_that_changes_between_the_rounds_of_a_soak_is_an_input_error(twinbench):
+    twinbench.use_only_pocl("pthread")
+    out, file = twinbench.folder / "out", twinbench.folder / "a.tsp"
+    file.write_text(TOUR.format(4))
+    with twinbench.start("run", "--tsplib", file, "--duration", "30s", "--out", out) as process:
+        wait_for(lambda: any(f["twinbench"]["cases"] for f in read_results(out).values()))
+        file.with_suffix(".new").write_text(TOUR.format(77))
+        file.with_suffix(".new").replace(file)
+        _, stderr = process.communicate(timeout=100)
+    assert process.returncode == 2
+    assert "a.tsp: changed during the run" in stderr

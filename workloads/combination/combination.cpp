@@ -77,6 +77,7 @@ Cases table_cases(const std::filesystem::path& path, const Request& request) {
   const auto strength = number(request, "--strength", 1, kMostCoverStrength);
   Table table = interpret_table(delimited::read_token_table(path, request), path, strength);
   CaseInfo info = named(fmt::format("cover/table/{}/{}", path.stem().string(), table.strength));
+  info.input_path = path.string();
   Cases cases;
   cases.push_back(cover_case(std::move(info), std::move(table)));
   return cases;

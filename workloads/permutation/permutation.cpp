@@ -15,8 +15,7 @@ constexpr u32 kTopCities = 15;
 
 class ScanCase : public Case {
  public:
-  ScanCase(CaseInfo info, Problem problem, bool users_own)
-      : Case(std::move(info)), problem_(std::move(problem)), users_own_(users_own) {}
+  ScanCase(CaseInfo info, Problem problem) : Case(std::move(info)), problem_(std::move(problem)) {}
 
   std::unique_ptr<Job> bind(Device& device, Launcher& launcher) const override {
     return make_scan_job(problem_, device, launcher);
@@ -26,7 +25,8 @@ class ScanCase : public Case {
 
   std::vector<std::string> describe(const CaseResult& result) const override {
     const Json& answer = result.answer;
-    if (!users_own_ || !answer.contains("best_tour") || answer["best_tour"].is_null()) return {};
+    if (info().input_path.empty()) return {};
+    if (!answer.contains("best_tour") || answer["best_tour"].is_null()) return {};
     return {fmt::format("best tour: {}", fmt::join(answer["best_tour"].get<Tour>(), " ")),
             fmt::format("cost: {} (orders tried: {})", answer["best_cost"].dump(),
                         answer["orders"].dump())};
@@ -34,7 +34,6 @@ class ScanCase : public Case {
 
  private:
   Problem problem_;
-  bool users_own_;
 };
 
 CaseInfo scan_info(const std::string& label) {
@@ -49,7 +48,7 @@ Cases ladder(u64 seed) {
       info.below = cases.back()->info().name;
       info.growth = cities;
     }
-    cases.push_back(std::make_unique<ScanCase>(info, Problem::generate(cities, seed), false));
+    cases.push_back(std::make_unique<ScanCase>(info, Problem::generate(cities, seed)));
   }
   return cases;
 }
@@ -62,12 +61,12 @@ Cases plan_scans(const Request& request) {
   Cases cases;
   if (const auto file = request.option("--tsplib")) {
     const Tsplib tsplib = read_tsplib(*file, cities);
-    cases.push_back(std::make_unique<ScanCase>(
-        scan_info(fmt::format("tsplib/{}/{}", tsplib.name, tsplib.matrix.size())),
-        Problem(tsplib.matrix, true, *file), true));
+    CaseInfo info = scan_info(fmt::format("tsplib/{}/{}", tsplib.name, tsplib.matrix.size()));
+    info.input_path = *file;
+    cases.push_back(std::make_unique<ScanCase>(info, Problem(tsplib.matrix, true, *file)));
   } else if (cities) {
     cases.push_back(std::make_unique<ScanCase>(scan_info(std::to_string(*cities)),
-                                               Problem::generate(*cities, request.seed), false));
+                                               Problem::generate(*cities, request.seed)));
   } else {
     cases = ladder(request.seed);
   }

@@ -113,6 +113,13 @@ class Walk {
 
 }  // namespace
 
+std::optional<std::string> Tree::first_changed_file() const {
+  for (const SourceFile& file : files) {
+    if (platform::status_of(path_of(file)).stamp != file.stamp) return path_of(file);
+  }
+  return std::nullopt;
+}
+
 Tree list_tree(const Selection& selection) {
   if (selection.data.empty()) throw InputError("--data: the path is empty");
   const platform::FileStatus status = platform::status_of(selection.data);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct Tree {
   std::string path_of(const SourceFile& file) const {
     return join_path(folders[file.folder].path, file.name);
   }
+  // Since the tree was listed. Throws InputError if a file is gone.
+  std::optional<std::string> first_changed_file() const;
 };
 
 // At least one file. Throws InputError.

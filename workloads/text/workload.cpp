@@ -23,8 +23,10 @@ class Source {
 
   std::uint64_t bytes() const { return bytes_; }
 
+  std::shared_ptr<const Tree> tree(const Checkpoint& checkpoint) const { return list_(checkpoint); }
+
   const Dataset& dataset(const Checkpoint& checkpoint) {
-    if (!dataset_) dataset_ = read_dataset(list_(checkpoint), rules_, checkpoint);
+    if (!dataset_) dataset_ = read_dataset(tree(checkpoint), rules_, checkpoint);
     return *dataset_;
   }
 
@@ -37,8 +39,8 @@ class Source {
 
 class TextCase final : public Case {
  public:
-  TextCase(CaseInfo info, std::shared_ptr<Source> source, bool generated)
-      : Case(std::move(info)), source_(std::move(source)), generated_(generated) {}
+  TextCase(CaseInfo info, std::shared_ptr<Source> source)
+      : Case(std::move(info)), source_(std::move(source)) {}
 
   std::unique_ptr<Job> bind(Device& device, Launcher& launcher) const override {
     const bool from_disk = info().wall_clock;
@@ -50,13 +52,16 @@ class TextCase final : public Case {
   Json merge(const std::vector<Json>& parts) const override { return merge_parts(parts); }
 
   std::vector<std::string> describe(const CaseResult& result) const override {
-    if (generated_) return {};
+    if (info().input_path.empty()) return {};
     return describe_answer(result.answer, result.details);
+  }
+
+  std::string changed_path() const override {
+    return source_->tree([] {})->first_changed_file().value_or(info().input_path);
   }
 
  private:
   std::shared_ptr<Source> source_;
-  bool generated_;
 };
 
 CaseInfo info_for(bool from_disk, const std::string& data_name) {
@@ -87,8 +92,8 @@ Cases generated_cases(const Request& request) {
     CaseInfo above = info_for(from_disk, fmt::format("{}MB", kTop));
     above.below = below.name;
     above.growth = double{kTop} / kBase;
-    cases.push_back(std::make_unique<TextCase>(below, base, true));
-    cases.push_back(std::make_unique<TextCase>(above, top, true));
+    cases.push_back(std::make_unique<TextCase>(below, base));
+    cases.push_back(std::make_unique<TextCase>(above, top));
   }
   return cases;
 }
@@ -127,8 +132,9 @@ Cases cases_for(const Selection& selection, const ReadingRules& rules) {
       tree->bytes, [tree](const Checkpoint&) { return tree; }, rules);
   Cases cases;
   for (const bool from_disk : {false, true}) {
-    const CaseInfo info = info_for(from_disk, "data/" + name_of_data(selection.data));
-    cases.push_back(std::make_unique<TextCase>(info, source, false));
+    CaseInfo info = info_for(from_disk, "data/" + name_of_data(selection.data));
+    info.input_path = selection.data;
+    cases.push_back(std::make_unique<TextCase>(info, source));
   }
   return cases;
 }
