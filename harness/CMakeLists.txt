@@ -23,6 +23,7 @@ twinbench_library(supervisor
     supervisor/ladder.cpp
     supervisor/lanes.cpp
     supervisor/limits.cpp
+    supervisor/lost_devices.cpp
     supervisor/retrials.cpp
     supervisor/run.cpp
     supervisor/schedule.cpp

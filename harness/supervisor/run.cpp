@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/supervisor/context.hpp"
+#include "harness/supervisor/lost_devices.hpp"
 #include "harness/supervisor/schedule.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
@@ -49,9 +50,12 @@ std::vector<ChosenDevice> find_devices(const RunOptions& options, Console& conso
         console.say(explain(absence));
     }
     return chosen;
-  } catch (const EnvironmentError&) {
+  } catch (const EnvironmentError& error) {
     for (const Absence& absence : inventory.absences) console.say(explain(absence));
-    throw;
+    auto lost = lost_devices(inventory, options);
+    if (lost.empty()) throw;
+    gaps.emplace_back(error.what());
+    return lost;
   }
 }
 
@@ -59,7 +63,9 @@ std::vector<ChosenDevice> find_devices(const RunOptions& options, Console& conso
 void note_missing_cards(std::vector<ChosenDevice>& devices, std::uint64_t expected,
                         std::vector<std::string>& gaps) {
   std::vector<DeviceRecord> records;
-  for (const ChosenDevice& chosen : devices) records.push_back(chosen.device.record);
+  for (const ChosenDevice& chosen : devices) {
+    if (!chosen.excuse) records.push_back(chosen.device.record);
+  }
   const std::size_t found = count_cards(records);
   if (found >= expected) return;
   gaps.push_back(fmt::format("expected {} and found {}; see 'twinbench devices'",

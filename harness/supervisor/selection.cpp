@@ -70,8 +70,8 @@ std::vector<Backend> backends_for(const std::vector<std::string>& selectors) {
   return {kBackends.begin(), kBackends.end()};
 }
 
-std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
-                                         const std::vector<std::string>& selectors) {
+std::vector<ChosenDevice> matching_devices(const Inventory& inventory,
+                                           const std::vector<std::string>& selectors) {
   std::vector<ChosenDevice> chosen;
   for (const ListedDevice& device : inventory.devices) {
     const auto any_selector = [&](auto test) {
@@ -80,13 +80,22 @@ std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
     if (!selectors.empty() && !any_selector(matches)) continue;
     chosen.push_back({device, any_selector(names)});
   }
-  for (const std::string& selector : selectors) {
-    if (std::ranges::none_of(chosen,
-                             [&](auto& one) { return matches(selector, one.device.record); })) {
-      throw EnvironmentError(
-          fmt::format("--device {}: there is no such device; see 'twinbench devices'", selector));
-    }
+  return chosen;
+}
+
+std::vector<std::string> unmatched_selectors(const Inventory& inventory,
+                                             std::vector<std::string> selectors) {
+  std::erase_if(selectors, [&](auto& one) { return !matching_devices(inventory, {one}).empty(); });
+  return selectors;
+}
+
+std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
+                                         const std::vector<std::string>& selectors) {
+  if (const auto unmatched = unmatched_selectors(inventory, selectors); !unmatched.empty()) {
+    throw EnvironmentError(
+        fmt::format("--device {}: there is no such device; see 'twinbench devices'", unmatched[0]));
   }
+  auto chosen = matching_devices(inventory, selectors);
   if (chosen.empty()) throw EnvironmentError("there is no device; see 'twinbench devices'");
   return chosen;
 }

@@ -14,6 +14,11 @@ struct ChosenDevice {
 // The backends that have to be probed. Throws InputError for a value that is none of the above.
 std::vector<Backend> backends_for(const std::vector<std::string>& selectors);
 
+// The devices that any of the values match; with no value, all.
+std::vector<ChosenDevice> matching_devices(const Inventory& inventory,
+                                           const std::vector<std::string>& selectors);
+std::vector<std::string> unmatched_selectors(const Inventory& inventory,
+                                             std::vector<std::string> selectors);
 // Throws EnvironmentError if a value matches nothing.
 std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
                                          const std::vector<std::string>& selectors);

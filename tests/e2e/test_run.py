@@ -7,6 +7,7 @@ import re
 import resource
 import statistics
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -114,6 +115,27 @@ def test_a_missing_card_is_exit_3_and_the_cpu_does_not_pass_for_it(twinbench, ar
     assert run.code == 3
     assert {result["verdict"] for result in run.results.values()} <= {"untested"}
     assert twinbench.command("compare", run.out).code != 0
+
+
+@pytest.mark.parametrize("args", [[], ["--device", "cpu", "--split"], ["--device", "opencl:0"]])
+def test_a_device_that_vanishes_does_not_keep_its_old_pass(twinbench, args):
+    twinbench.use_only_pocl("pthread")
+    run = ("run", *TINY, "--out", "out")
+    assert twinbench.command(*run).code == 0
+    twinbench.use_only_pocl("none")
+    assert twinbench.command(*run, "--device", "opencl:9").code == 3
+    assert twinbench.command(*run, "--host", "another").code == 3
+    assert twinbench.command("compare", "out").code == 0
+
+    assert twinbench.command(*run, *args).code == 3
+    compared = twinbench.command("compare", "out")
+    assert compared.code == 1
+    assert "the device was not found" in compared.stdout
+
+    time.sleep(1)  # runs are dated in whole seconds
+    twinbench.use_only_pocl("pthread")
+    assert twinbench.command(*run).code == 0
+    assert twinbench.command("compare", "out").code == 0
 
 
 def test_an_unknown_command_is_named_and_none_shows_the_help(twinbench):
