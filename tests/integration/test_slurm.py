@@ -97,3 +97,13 @@ def test_the_health_check_drains_a_bad_node_but_not_while_it_is_busy(cluster, he
 
 def test_the_health_check_drains_a_node_that_lost_its_card(health_check):
     assert "missing" in health_check("good", TWINBENCH_EXPECT_GPUS="1")[1]
+
+
+@pytest.mark.parametrize(
+    "ending", ["exit 130", """echo '"reason": "busy"' >"$last/other-card.json"; exit 3"""]
+)
+def test_a_lost_card_drains_though_the_rest_are_slow_or_busy(health_check, tmp_path, ending):
+    program = tmp_path / "ends-otherwise"
+    program.write_text(f"#!/bin/sh\n'{BINARY}' \"$@\"\nfor last; do :; done\n{ending}\n")
+    program.chmod(0o755)
+    assert "missing" in health_check("good", TWINBENCH_EXPECT_GPUS="1", TWINBENCH=str(program))[1]
