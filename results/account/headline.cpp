@@ -18,12 +18,13 @@ struct Standing {
 };
 
 // Gravest first.
-constexpr std::array<Standing, 8> kStandings = {
+constexpr std::array<Standing, 9> kStandings = {
     {{"wrong", "FAIL", "failed with wrong answers"},
      {"fail", "FAIL", "failed"},
      {"differs", "FAIL", "gave a different answer to the same input"},
      {"incomplete", "INCOMPLETE", "did not finish"},
      {"untested", "INCOMPLETE", "went untested"},
+     {"lost", "INCOMPLETE", "lost a card or its driver"},
      {"missing", "INCOMPLETE", "never reported"},
      {"regressed", "SLOW", "gave right answers, but slower than in the baseline"},
      {"slow", "SLOW", "gave right answers, but slower than others of the same model"}}};
@@ -89,7 +90,8 @@ Headline headline_of(const Comparison& comparison) {
   }
   for (const Concern& concern : comparison.concerns) {
     if (concern.kind != ConcernKind::missing) continue;
-    labels["missing"].push_back(concern.subject());
+    std::vector<std::string>& named = labels[concern.lost_card ? "lost" : "missing"];
+    if (named.empty() || named.back() != concern.subject()) named.push_back(concern.subject());
   }
 
   Headline headline;

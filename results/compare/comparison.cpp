@@ -77,7 +77,8 @@ Baselines match_baselines(Comparison& comparison, const std::vector<DeviceRuns>&
          .host = device.host,
          .id = device.id,
          .message = fmt::format("{}{} is in the baseline, but not in these results.", device.name,
-                                device.uuid ? ", " + *device.uuid + ',' : "")});
+                                device.uuid ? ", " + *device.uuid + ',' : ""),
+         .uuid = device.uuid});
   }
   return baselines;
 }
@@ -95,8 +96,10 @@ void judge_drivers(Comparison& comparison) {
   for (const auto& [host, run] : latest) {
     for (const Finding& finding : run->findings) {
       if (finding.kind != kFailingDriverKind) continue;
-      comparison.concerns.push_back(
-          {.kind = ConcernKind::missing, .host = host, .message = finding.message});
+      comparison.concerns.push_back({.kind = ConcernKind::missing,
+                                     .host = host,
+                                     .message = finding.message,
+                                     .lost_card = true});
     }
   }
 }
@@ -141,7 +144,8 @@ std::string to_string(ConcernKind kind) {
 void Comparison::add_concern(ConcernKind kind, std::size_t device, const CaseResult* result,
                              std::string message) {
   const DeviceRecord& record = devices[device].record();
-  concerns.push_back({kind, record.host, record.id, device, result, std::move(message)});
+  concerns.push_back(
+      {kind, record.host, record.id, device, result, std::move(message), record.uuid});
   if (result != nullptr) flagged.emplace(result, kind);
 }
 
@@ -180,6 +184,7 @@ Json findings_json(const Comparison& comparison) {
     finding["kind"] = to_string(concern.kind);
     finding["host"] = concern.host;
     finding["device"] = concern.id.empty() ? Json() : Json(concern.id);
+    finding["uuid"] = concern.uuid ? Json(*concern.uuid) : Json();
     finding["case"] = concern.result == nullptr ? Json() : Json(concern.result->name);
     finding["message"] = concern.message;
   }

@@ -25,10 +25,12 @@ std::string to_string(ConcernKind kind);
 struct Concern {
   ConcernKind kind = ConcernKind::failed;
   std::string host;
-  std::string id;                      // empty for a host that never reported
+  std::string id;                      // empty where it is about the whole host
   std::optional<std::size_t> device;   // an index into Comparison::devices, unless it is missing
   const CaseResult* result = nullptr;  // null where it is about the whole run
   std::string message;
+  std::optional<std::string> uuid;  // tells a card from its replacement
+  bool lost_card = false;           // the host reported, and said that a card is out of reach
 
   std::string subject() const { return id.empty() ? host : host + ' ' + id; }
 };

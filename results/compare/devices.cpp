@@ -28,10 +28,10 @@ bool ran_elsewhere_at_once(const RunResult& earlier, const RunResult& later) {
          start_time(later) < std::min(end_time(earlier, start), start + kLongestStagger);
 }
 
-// Only NVIDIA's UUIDs are known to be the card's own. Others may be made from its PCI address.
-bool names_a_slot(const DeviceRecord& one, const DeviceRecord& other) {
+// Only NVIDIA's UUIDs are known to be the card's own. Others may name its model or its slot.
+bool may_be_two_cards(const DeviceRecord& one, const DeviceRecord& other) {
   const bool nvidia = one.uuid->starts_with("GPU-") || one.uuid->starts_with("MIG-");
-  return !nvidia && one.host != other.host && one.pci && one.pci == other.pci;
+  return !nvidia && one.host != other.host;
 }
 
 // Times have whole seconds. Where they tie, the run that did not pass counts as the later.
@@ -98,7 +98,7 @@ std::set<std::string> shared_uuids(const std::vector<RunResult>& runs) {
     for (std::size_t index = 1; index < seen.size(); ++index) {
       const RunResult& earlier = *seen[index - 1];
       const RunResult& later = *seen[index];
-      if (ran_elsewhere_at_once(earlier, later) || names_a_slot(earlier.device, later.device)) {
+      if (ran_elsewhere_at_once(earlier, later) || may_be_two_cards(earlier.device, later.device)) {
         shared.insert(view.first);
       }
     }

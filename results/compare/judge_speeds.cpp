@@ -50,6 +50,7 @@ class SpeedJudge {
 
     const TwinTimings fleet(timings);
     const bool one_processor = are_one_processor(timed);
+    if (!one_processor && against_quick_minority(timed, timings, fleet)) return;
     std::optional<TraitCensus> census;
     for (std::size_t index = 0; index < timed.size(); ++index) {
       const RowEntry& twin = timed[index];
@@ -134,6 +135,8 @@ class SpeedJudge {
   static constexpr const char* kStarved = "Speed is inconclusive, as other work held the cores";
   static constexpr const char* kOneProcessor =
       "Speed is inconclusive, between devices that are one processor";
+  static constexpr const char* kQuickerThanMost =
+      "Quicker than most twins, so either it is overclocked or they are held back";
   inline static const std::map<SpeedOutcome, std::string> kReasons = {
       {SpeedOutcome::too_few, "Speed is inconclusive, with too few samples"},
       {SpeedOutcome::too_noisy, "Speed is inconclusive, with too much noise"},
@@ -154,6 +157,51 @@ class SpeedJudge {
     TraitCensus census;
     for (const RowEntry& twin : twins) census.add(run_of(twin), *twin.result);
     return census;
+  }
+
+  // Where most twins are slow, as after a bad update, their median is no yardstick. Returns whether
+  // enough are quicker than it to be one; a few may just be overclocked, and get a note.
+  bool against_quick_minority(const std::vector<RowEntry>& twins,
+                              const std::vector<CaseTiming>& timings, const TwinTimings& fleet) {
+    const auto judge = [&](const CaseTiming& own, const CaseTiming& others) {
+      return judge_speed(own, others, fleet.scatter(), twins.size(), tolerance_);
+    };
+    const CaseTiming typical = fleet.typical();
+    std::vector<RowEntry> quick;
+    std::vector<CaseTiming> quick_timings;
+    std::vector<std::size_t> rest;
+    for (std::size_t index = 0; index < twins.size(); ++index) {
+      if (judge(typical, timings[index]) == SpeedOutcome::slower) {
+        quick.push_back(twins[index]);
+        quick_timings.push_back(timings[index]);
+      } else {
+        rest.push_back(index);
+      }
+    }
+    if (quick.size() < 2 || 4 * quick.size() < twins.size()) {
+      if (twins.size() == 2) return false;
+      for (const RowEntry& twin : quick) set_aside(kQuickerThanMost, twin);
+      return false;
+    }
+    const CaseTiming yardstick = TwinTimings(quick_timings).typical();
+    const TraitCensus of_quick = census_of(quick);
+    for (const std::size_t index : rest) {
+      const RowEntry& twin = twins[index];
+      const auto outcome = judge(timings[index], yardstick);
+      if (!is_conclusive(outcome, twin) || outcome != SpeedOutcome::slower) continue;
+      if (was_starved(*twin.result, timings[index], yardstick)) {
+        set_aside(kStarved, twin);
+        continue;
+      }
+      TraitCensus census = of_quick;
+      census.add(run_of(twin), *twin.result);
+      comparison_.add_concern(
+          ConcernKind::slow, twin.device, twin.result,
+          how_much_slower(*twin.result, timings[index].median - yardstick.median,
+                          "its " + count_of(quick.size(), "quickest twin")) +
+              ' ' + census.differences(run_of(twin), *twin.result));
+    }
+    return true;
   }
 
   void against_earlier(const RowEntry& entry, const RunResult& run, const CaseResult& before) {

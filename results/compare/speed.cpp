@@ -54,11 +54,12 @@ TwinTimings::TwinTimings(const std::vector<CaseTiming>& timings) {
   for (const CaseTiming& timing : timings) {
     medians_.push_back(timing.median);
     errors_.push_back(timing.error);
+    lower_quartiles_.push_back(timing.lower_quartile);
     upper_quartiles_.push_back(timing.upper_quartile);
     launch_bound_ += timing.launch_bound ? 1 : 0;
     host_timers_ += timing.host_timer ? 1 : 0;
   }
-  for (auto* values : {&medians_, &errors_, &upper_quartiles_}) {
+  for (auto* values : {&medians_, &errors_, &lower_quartiles_, &upper_quartiles_}) {
     std::sort(values->begin(), values->end());
   }
   scatter_ = scatter_of(medians_);
@@ -71,6 +72,16 @@ CaseTiming TwinTimings::others_than(const CaseTiming& own) const {
           .upper_quartile = median_without(upper_quartiles_, own.upper_quartile),
           .launch_bound = 2 * (launch_bound_ - (own.launch_bound ? 1 : 0)) > others,
           .host_timer = 2 * (host_timers_ - (own.host_timer ? 1 : 0)) > others};
+}
+
+CaseTiming TwinTimings::typical() const {
+  const std::size_t count = medians_.size();
+  return {.median = median(medians_),
+          .error = median(errors_) / std::sqrt(count),
+          .lower_quartile = median(lower_quartiles_),
+          .upper_quartile = median(upper_quartiles_),
+          .launch_bound = 2 * launch_bound_ > count,
+          .host_timer = 2 * host_timers_ > count};
 }
 
 SpeedOutcome judge_speed(const CaseTiming& own, const CaseTiming& others, double scatter,

@@ -26,11 +26,13 @@ class TwinTimings {
   explicit TwinTimings(const std::vector<CaseTiming>& timings);
   // What is typical of the set, leaving out its member `own`.
   CaseTiming others_than(const CaseTiming& own) const;
+  // What is typical of the whole set.
+  CaseTiming typical() const;
   // The standard deviation between healthy twins.
   double scatter() const { return scatter_; }
 
  private:
-  std::vector<double> medians_, errors_, upper_quartiles_;  // each sorted
+  std::vector<double> medians_, errors_, lower_quartiles_, upper_quartiles_;  // each sorted
   std::size_t launch_bound_ = 0;
   std::size_t host_timers_ = 0;
   double scatter_ = 0;

@@ -47,7 +47,10 @@ std::string junit_details(const CaseResult& result) {
 
 JunitSuite device_suite(const Comparison& comparison, const DeviceRuns& device,
                         const std::map<const CaseResult*, const Concern*>& concerns) {
-  JunitSuite suite{device.record().host + ' ' + device.record().id + ' ' + device.record().name};
+  const DeviceRecord& record = device.record();
+  JunitSuite suite{record.host + ' ' + record.id + ' ' + record.name};
+  // The label holds the UUID where a card and its replacement share the rest.
+  if (record.uuid && device.label.ends_with(*record.uuid)) suite.name += ' ' + *record.uuid;
   for (const CaseResult& result : device.latest().cases) {
     if (const auto concern = concerns.find(&result); concern != concerns.end()) {
       suite.add_failure(result.name, comparison.status_of(result), concern->second->message,

@@ -133,6 +133,7 @@ std::string render_prometheus(const Comparison& comparison) {
     out.add("finding", "1 for each finding of `twinbench compare`.",
             with_labels("", {{"host", concern.host},
                              {"device", concern.id},
+                             {"uuid", concern.uuid.value_or("")},
                              {"kind", to_string(concern.kind)},
                              {"case", concern.result == nullptr ? "" : concern.result->name}}),
             1);

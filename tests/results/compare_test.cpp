@@ -3,6 +3,7 @@
 #include <random>
 
 #include "platform/files.hpp"
+#include "results/account/headline.hpp"
 #include "results/compare/comparison.hpp"
 #include "results/compare/load.hpp"
 #include "results/json.hpp"
@@ -67,7 +68,7 @@ TEST(Compare, JudgesTheLatestRunOfACardWhereverItIs) {
   EXPECT_THAT(concerns_in({failed, moved}), ElementsAre("failed old"));
 }
 
-TEST(Compare, AUuidMadeFromTheSlotHidesNoFailure) {
+TEST(Compare, AUuidMadeFromTheSlotOrModelHidesNoFailure) {
   std::vector<RunResult> runs = {run_of("a", "opencl:0", {wrong_case("a")}),
                                  on_day(run_of("b", "opencl:0", {passed_case("a", 1)}), 11)};
   for (RunResult& run : runs) {
@@ -75,6 +76,26 @@ TEST(Compare, AUuidMadeFromTheSlotHidesNoFailure) {
     run.device.pci = "0000:03:00.0";
   }
   EXPECT_THAT(concerns_in(runs), ElementsAre("failed a"));
+  runs[1].device.pci.reset();
+  EXPECT_THAT(concerns_in(runs), ElementsAre("failed a"));
+}
+
+TEST(Compare, AReplacedCardsFindingNamesItsUuid) {
+  std::vector<RunResult> runs = {run_of("h", "cuda:0", {wrong_case("a")}),
+                                 on_day(timed_run("h", 1), 15)};
+  runs[0].device.uuid = "GPU-old";
+  const Json findings = findings_json(compare_runs(runs)).at("findings");
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].at("uuid"), "GPU-old");
+}
+
+TEST(Compare, AHostThatLostACardIsNotSaidToBeSilent) {
+  std::vector<RunResult> runs = {timed_run("h", 1)};
+  runs[0].findings = {{kFailingDriverKind, "one"}, {kFailingDriverKind, "two"}};
+  const Headline headline = headline_of(compare_runs(runs, {.expected_hosts = {"h", "silent"}}));
+  EXPECT_EQ(headline.word, "INCOMPLETE");
+  EXPECT_THAT(headline.sentences,
+              testing::StartsWith("h lost a card or its driver. silent never reported."));
 }
 
 TEST(Compare, ABusyHostMakesNoneOfItsCpuDevicesSlow) {
@@ -171,6 +192,18 @@ TEST(Compare, HalfAFleetMayBeSlow) {
   for (int node = 0; node < 10; ++node)
     runs.push_back(timed_run(std::to_string(node), 1 + node % 2));
   EXPECT_THAT(concerns_in(runs), ElementsAre("slow 1", "slow 3", "slow 5", "slow 7", "slow 9"));
+}
+
+TEST(Compare, MostOfAFleetMayBeSlowButOneQuickCardBlamesNone) {
+  std::vector<RunResult> runs = {timed_run("a", 1)};
+  for (const char* host : {"x", "y", "z"}) {
+    runs.push_back(timed_run(host, 2));
+    runs.back().device.driver = "590.0";
+  }
+  expect_only_a_note(runs, "Quicker than most twins");
+  runs.push_back(timed_run("b", 1));
+  ASSERT_THAT(concerns_in(runs), ElementsAre("slow x", "slow y", "slow z"));
+  EXPECT_THAT(compare_runs(runs).concerns[0].message, HasSubstr("driver 590.0 against 580.1"));
 }
 
 TEST(Compare, FindsOnlyTheSlowAmongTenThousandNoisyTwins) {
