@@ -4,53 +4,62 @@ groups:
     rules:
       - alert: TwinbenchWrongAnswer
         expr: >-
-          count by (host, device) (
+          count by (host, device, uuid) (
             twinbench_case_verdict{verdict=~"wrong|unstable"} or twinbench_finding{kind="differs"})
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.device }} gave wrong answers in {{ $value }} cases"
+          summary: "{{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} gave wrong answers in {{ $value }} cases"
 
       - alert: TwinbenchDeviceFailed
         expr: >-
           twinbench_run_verdict{verdict="fail"} == 1
-          unless on (host, device) twinbench_case_verdict{verdict=~"wrong|unstable"}
+          unless on (host, device, uuid) twinbench_case_verdict{verdict=~"wrong|unstable"}
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.device }} crashed, hung or refused a call"
+          summary: "{{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} crashed, hung or refused a call"
 
       # Against the quicker quarter of its twins: with only two, a median would hide half the gap.
+      # The gap must also be four times the samples' spread.
       - alert: TwinbenchSlowerThanTwins
         expr: >-
-          max by (host, device, model) (
-            (twinbench_case_duration_seconds
-              and twinbench_case_comparable == 1
-              and twinbench_case_spread_ratio < 0.03)
+          max by (host, device, uuid, model) (
+            (twinbench_case_duration_seconds and twinbench_case_comparable == 1)
             / on (model, backend, case, input, revision, mode) group_left
             quantile by (model, backend, case, input, revision, mode)
               (0.25, twinbench_case_duration_seconds)
+            > 1 + 4 * twinbench_case_spread_ratio
           ) > 1.1
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.host }} {{ $labels.device }} takes {{ $value | printf "%.2f" }} times as
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} takes {{ $value | printf "%.2f" }} times as
             long as its twins
+
+      # These arise where one export holds the twins, or is given --baseline.
+      - alert: TwinbenchSlowFinding
+        expr: count by (host, device, uuid, kind) (twinbench_finding{kind=~"slow|regressed"})
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }}: {{ $labels.kind }} in
+            {{ $value }} cases
 
       - alert: TwinbenchStaleResults
         expr: time() - twinbench_run_timestamp_seconds > 2 * 86400
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.host }} {{ $labels.device }} was last tested
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} was last tested
             {{ $value | humanizeDuration }} ago
 
       # A card that is busy at one run of a daily timer has the next to make up for it.
       - alert: TwinbenchUntested
         expr: >-
-          sum by (host, device) (twinbench_run_verdict{verdict=~"untested|incomplete"}) > 0
+          sum by (host, device, uuid) (twinbench_run_verdict{verdict=~"untested|incomplete"}) > 0
         for: 26h
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.device }} was skipped, or its run did not finish"
+          summary: "{{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} was skipped, or its run did not finish"
 
       - alert: TwinbenchLackingResults
         expr: twinbench_unreadable_files or twinbench_finding{kind="missing"}

@@ -12,8 +12,8 @@ CASES = {
 }
 
 
-def case(name, work, rate, unit, noise):
-    seconds = [work / rate * noise.gauss(1, 0.005) for _ in range(9)]
+def case(name, work, rate, unit, noise, spread):
+    seconds = [work / rate * noise.gauss(1, spread) for _ in range(9)]
     return {
         "name": name,
         "workload": name.split("/")[0],
@@ -29,7 +29,7 @@ def case(name, work, rate, unit, noise):
     }
 
 
-def run(host, slowness=1.0, scatter=0.0):
+def run(host, slowness=1.0, scatter=0.0, spread=0.005):
     """The "twinbench" object of a card that takes `slowness` times the usual time."""
     noise = random.Random(host)
     device = {"id": "cuda:0", "host": host, "backend": "cuda", "type": "gpu", "name": "Model X"}
@@ -41,7 +41,7 @@ def run(host, slowness=1.0, scatter=0.0):
         "finished": "2024-01-31T12:01:00Z",
         "device": {**device, "uuid": f"GPU-{host}", "pci": None, "driver": "1.0"},
         "cases": [
-            case(name, work, rate / slowness * noise.gauss(1, scatter), unit, noise)
+            case(name, work, rate / slowness * noise.gauss(1, scatter), unit, noise, spread)
             for name, (work, rate, unit) in CASES.items()
         ],
     }

@@ -24,6 +24,8 @@ def textfiles(tmp_path_factory, faulty_run):
     cards = [made_up.run("quick"), made_up.run("slow", 1.2), made_up.hostile_run()]
     cards[0]["telemetry"] = {"temperature_c": 61, "power_w": 340.5, "sm_clock_mhz": 1980}
     sources = [made_up.write(tmp_path_factory.mktemp("card"), card) for card in cards]
+    pair = [made_up.run("steady"), made_up.run("uneven", 2, spread=0.05)]
+    sources.append(made_up.write(tmp_path_factory.mktemp("pair"), *pair))
     for index, source in enumerate([faulty_run.out, *sources]):
         call(BINARY, "export", source, "--format", "prometheus", "--out", folder / f"{index}.prom")
     return folder
@@ -75,7 +77,7 @@ def test_promtool_accepts_the_metrics_and_the_rules(textfiles):
 def test_the_collector_takes_every_file_and_name(query):
     assert query("node_textfile_scrape_error == 0")
     hosts = {series["metric"]["host"] for series in query("twinbench_device_info")}
-    assert hosts == {"bench", "quick", "slow", made_up.HOSTILE}
+    assert hosts == {"bench", "quick", "slow", "steady", "uneven", made_up.HOSTILE}
 
 
 def test_every_query_of_the_dashboard_returns_data(query):
@@ -97,6 +99,8 @@ def test_alerts_fire_for_the_right_devices(query):
         return {(alert["metric"]["host"], alert["metric"]["device"]) for alert in found}
 
     assert firing("TwinbenchWrongAnswer") == {("bench", "opencl:0"), (made_up.HOSTILE, "cuda:0")}
-    assert firing("TwinbenchSlowerThanTwins", among="quick|slow") == {("slow", "cuda:0")}
+    slower = firing("TwinbenchSlowerThanTwins", among="quick|slow|steady|uneven")
+    assert slower == {("slow", "cuda:0"), ("uneven", "cuda:0")}
+    assert ("uneven", "cuda:0") in firing("TwinbenchSlowFinding")
     stale = {host for host, _ in firing("TwinbenchStaleResults")}
-    assert stale == {"quick", "slow", made_up.HOSTILE}
+    assert stale == {"quick", "slow", "steady", "uneven", made_up.HOSTILE}
