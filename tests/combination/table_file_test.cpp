@@ -58,11 +58,13 @@ TEST(TableFile, ValuesAreSortedSoThatRowOrderDoesNotMatter) {
               ::testing::ElementsAre("2", "9", "10"));
 }
 
-TEST(TableFile, AHeaderThatLooksLikeARowIsNoted) {
-  using ::testing::Contains, ::testing::HasSubstr, ::testing::Not;
-  const auto noted = Contains(HasSubstr("\"1\" is also a value below it (--header no)"));
-  EXPECT_THAT(table_from("x 1 1\n" + kThreeColumns, 2).reading->notes, noted);
-  EXPECT_THAT(table_from("x y z\n" + kThreeColumns, 2).reading->notes, Not(noted));
+TEST(TableFile, AWordAmongNumbersIsAValueAndHidesNoMissingTuple) {
+  const std::string rows = "linux,auto\nlinux,4\nmac,4\nlinux,8\nmac,8\n";
+  for (const std::string& text : {rows, "os,ram\n" + rows, "os,ram\n---,---\n" + rows}) {
+    EXPECT_EQ(missing_by_definition(table_from(text, 2)), 1U) << text;
+  }
+  EXPECT_THAT(table_from(rows, 2).reading->notes,
+              ::testing::Contains(::testing::HasSubstr("--header yes")));
 }
 
 TEST(TableFile, RefusalsNameTheLineAndTheCause) {

@@ -90,6 +90,16 @@ TEST(TextHeading, FollowsTheBodysShape) {
   EXPECT_EQ(read_as("1,5 2,5\n3,5 4,5\n"), "2 rows; - 2+0 1.5..3.5 =5; - 2+0 2.5..4.5 =7");
 }
 
+TEST(TextHeading, AHeaderSettlesTheSeparator) {
+  EXPECT_EQ(read_as("id,skus,n\n1,1001;1002;1003,2\n2,1004;1005;1006,1\n"),
+            "2 rows; id 2+0 1..2 =3; skus 0+2 .. =0; n 2+0 1..2 =3");
+  EXPECT_EQ(read_as("Ort;Temp\nLund;2,5\nKiruna;\u22123,5\nUme;\u22121,25\n"),
+            "3 rows; Ort 0+3 .. =0; Temp 1+2 2.5..2.5 =2.5");
+  EXPECT_THAT(notes_on("Nom;Prix\nA;1 234,50\nB;2 345,60\n"),
+              HasSubstr("'1 234,50' in column 2 is not a number"));
+  EXPECT_EQ(read_as("Prices, daily\n1;2,5\n3;4,5\n"), "2 rows; - 2+0 1..3 =4; - 2+0 2.5..4.5 =7");
+}
+
 TEST(TextHeading, FlagsSettleIt) {
   EXPECT_EQ(read_as("7,8\n1,2\n", {{"--header", "yes"}}), "1 rows; 7 1+0 1..1 =1; 8 1+0 2..2 =2");
   EXPECT_EQ(read_as("a\n1\n", {{"--header", "no"}}), "2 rows; - 1+1 1..1 =1");
@@ -123,6 +133,25 @@ TEST(TextHeading, GuessesAreNoted) {
               HasSubstr("a.txt:3: has another number of fields"));
   EXPECT_THAT(notes_on("a,b\n1,2\n#3,4\n5,6\n"), HasSubstr("a.txt:3: starts with '#'"));
   EXPECT_THAT(notes_on("a,b\n\"1,234\",2\n"), HasSubstr("comma grouping thousands"));
+}
+
+TEST(TextHeading, LinesThatMayBeTheHeaderAreNotedWithFlagsThatWork) {
+  const std::string logged = "Serial,123\nInterval,60\nDay,T\nmon,1.5\ntue,2.5\nwed,3.5\n";
+  for (const std::string& bytes : {logged, "Model,DPO\n" + logged.substr(logged.find('I'))}) {
+    EXPECT_THAT(notes_on(bytes), AllOf(HasSubstr("a.txt:3: 'Day,T'"), HasSubstr("--skip-rows 2")));
+    EXPECT_EQ(read_as(bytes, {{"--skip-rows", "2"}}), "3 rows; Day 0+3 .. =0; T 3+0 1.5..3.5 =7.5");
+  }
+  for (const char* bytes : {"land,2019,2020\nfr,1.5,2.5\nes,3.5,4.5\n", ",0,1\n0,7,7\n1,8,8\n"}) {
+    EXPECT_THAT(notes_on(bytes), HasSubstr("--skip-rows 0 --header yes")) << bytes;
+  }
+  EXPECT_THAT(notes_on("2024-01-01,ERR\n2024-01-02,1\n2024-01-03,2\n"), HasSubstr("--header no"));
+  EXPECT_EQ(notes_on("0;1\n1;1\n0;1\n"), "");
+}
+
+TEST(TextHeading, PointsThatMayGroupThousandsAreNoted) {
+  EXPECT_THAT(notes_on("Ort\tn\nA\t1.234\nB\t12.500\nC\t980\n"), HasSubstr("--decimal comma"));
+  EXPECT_THAT(notes_on("n\n1.234\n980\n"), HasSubstr("--decimal comma"));
+  EXPECT_EQ(notes_on("n\tx\n1\t1.234\n2\t12.500\n"), "");
 }
 
 TEST(TextHeading, BrokenFilesAndLimitsAreNamed) {

@@ -67,6 +67,19 @@ TEST(TokenTable, FindsAHeaderAboveWords) {
   EXPECT_EQ(table_of(bytes, {{"--skip-rows", "1"}}).rows.size(), 4U);
 }
 
+TEST(TokenTable, FindsTitlesAboveWords) {
+  for (const std::string title : {"Test plan v2\n", "Test plan,,\n", "Plan 7,,\n"}) {
+    const TokenTable table = table_of(title + "os,app,net\nbsd,ff,on\nbsd,vi,off\nmac,ff,off\n");
+    EXPECT_THAT(table.header.value().tokens, ElementsAre("os", "app", "net")) << title;
+    EXPECT_EQ(table.rows.size(), 3U) << title;
+  }
+}
+
+TEST(TokenTable, NotesARowThatWasTakenForAComment) {
+  EXPECT_THAT(table_of("red,S\nred,L\n#0f0,S\n").notes,
+              ElementsAre(HasSubstr("t.csv:3: starts with '#'")));
+}
+
 TEST(TokenTable, NamesWhatItCannotRead) {
   EXPECT_THAT([] { table_of("a,b\nc,\"d\ne,f\n"); },
               ThrowsMessage<InputError>(HasSubstr("t.csv:2: a field opens with a quote")));

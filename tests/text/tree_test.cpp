@@ -44,10 +44,11 @@ TEST_F(TextTree, GroupsAreFoldersWithFiles) {
 }
 
 TEST_F(TextTree, ListsAreReadAsTheyAreSaved) {
-  for (const std::string& bytes : std::vector<std::string>{
-           "ibm\nZürich Nord\n", "\xEF\xBB\xBFibm\r\n\r\n# all\r\n Zürich Nord ",
-           "IBM/\ribm\\deep\ribm\r.\\Z\xDCRICH NORD\\\r",
-           as_utf16(u"ibm # big\r\n\"Zürich Nord\"\r\n")}) {
+  for (const std::string& bytes :
+       std::vector<std::string>{"ibm\nZürich Nord\n", "ibm\nZU\u0308rich Nord\n",
+                                "\xEF\xBB\xBFibm\r\n\r\n# all\r\n Zürich Nord ",
+                                "IBM/\ribm\\deep\ribm\r.\\Z\xDCRICH NORD\\\r",
+                                as_utf16(u"ibm # big\r\n\"Zürich Nord\"\r\n")}) {
     EXPECT_THAT(groups(listing(bytes)),
                 ElementsAre("20100406/Zürich Nord", "20100406/ibm", "20100407/ibm/deep"))
         << bytes;
@@ -68,6 +69,8 @@ TEST_F(TextTree, BadChoicesAreNamed) {
   EXPECT_THAT(data_.refusal(listing("../20100406")), HasSubstr("variables.lst:1: no day"));
   EXPECT_THAT(data_.refusal(listing("# none\n")), HasSubstr("names no folder"));
   EXPECT_THAT(data_.refusal({{"--date", "20100417"}}), HasSubstr("the nearest is 20100407"));
+  EXPECT_THAT(data_.refusal(listing("msft", {{"--date", "20100406"}})),
+              HasSubstr("20100406: has none of the folders"));
   EXPECT_THAT(data_.refusal({{"--date", "today"}}), HasSubstr("is not YYYYMMDD"));
   EXPECT_THAT(data_.refusal({{"--files", "*.dat"}}), HasSubstr("no file to read is named *.dat"));
   EXPECT_THAT(data_.refusal({{"--data", "nowhere"}}), HasSubstr("nowhere: No such file"));

@@ -91,7 +91,6 @@ class TableReader {
     if (table.all_tuples() >= 0x1p63) {
       throw InputError(name_ + ": the number of tuples overflows 64 bits: lower --strength");
     }
-    doubt_header(table);
     table.reading = Reading{tokens_.dialect, notes_};
     return table;
   }
@@ -194,17 +193,6 @@ class TableReader {
       column.values.push_back(fmt::format("(unseen {})", column.values.size() - held.size() + 1));
     }
     return column;
-  }
-
-  // One stray word is enough to make the first row of numbers look like a header.
-  void doubt_header(const Table& table) {
-    const auto doubtful = std::ranges::find_if(table.columns, [](const Column& column) {
-      return std::ranges::count(column.values, column.name) > 0;
-    });
-    if (!tokens_.header || doubtful == table.columns.end()) return;
-    notes_.push_back(fmt::format(
-        "line {} was taken for the header, though \"{}\" is also a value below it (--header no)",
-        tokens_.header->line, shorten(doubtful->name, 40)));
   }
 
   const delimited::TokenTable& tokens_;

@@ -15,6 +15,7 @@ struct Choices {
   std::optional<char> decimal;
   std::optional<std::uint64_t> skip_rows;
   std::optional<bool> header;
+  bool any_tokens = false;  // a table: words are values like numbers, and no cell is empty
 };
 
 // From the flags of dialect_options(). Throws InputError.

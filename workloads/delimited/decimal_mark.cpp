@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "workloads/delimited/number.hpp"
 
 namespace twinbench::delimited {
@@ -13,12 +15,13 @@ void DecimalMarkFinder::read(const Excerpt& records) {
     return;
   RecordReader reader(records.text, syntax_);
   while (!reader.done() && records_since_mark_ < kRecordsToConfirm) {
-    reader.next([&](std::size_t, const Field& field) { weigh(records, field.text); });
+    reader.next(
+        [&](std::size_t column, const Field& field) { weigh(records, column, field.text); });
     if (point_ || comma_) ++records_since_mark_;
   }
 }
 
-void DecimalMarkFinder::weigh(const Excerpt& records, std::string_view field) {
+void DecimalMarkFinder::weigh(const Excerpt& records, std::size_t column, std::string_view field) {
   const auto keep = [&](std::optional<Example>& example) {
     if (!example) example = Example{records.place(field.data()), cite(field)};
   };
@@ -27,6 +30,9 @@ void DecimalMarkFinder::weigh(const Excerpt& records, std::string_view field) {
   if (with_point && with_comma) {
     if (with_point->has_fraction) keep(open_point_);
     if (with_comma->has_fraction) keep(open_comma_);
+    if (column >= spellings_.size()) spellings_.resize(column + 1);
+    Spellings& seen = spellings_[column];
+    (with_point->has_fraction ? seen.open_point : seen.whole) = true;
   } else if (with_point && (with_point->has_fraction || with_point->grouped)) {
     keep(point_);
   } else if (with_comma &&
@@ -48,7 +54,11 @@ char DecimalMarkFinder::decide(std::vector<std::string>& notes) const {
     throw InputError(fmt::format("{}: the comma in {} may be a decimal mark or group thousands; {}",
                                  open_comma_->place, open_comma_->field, kFlags));
   }
-  if (open_comma_ || (open_point_ && syntax_.separator == ';')) {
+  // A fixed three decimals would also show in 980, as 980.000.
+  const bool may_group = syntax_.separator != ',' && std::ranges::any_of(spellings_, [](auto seen) {
+                           return seen.open_point && seen.whole;
+                         });
+  if (open_comma_ || (open_point_ && (syntax_.separator == ';' || may_group))) {
     const Example& example = open_comma_ ? *open_comma_ : *open_point_;
     notes.push_back(fmt::format(
         "{}: {} was read with the {}; if that is wrong, give --decimal comma", example.place,

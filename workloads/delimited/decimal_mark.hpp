@@ -21,7 +21,11 @@ class DecimalMarkFinder {
     std::string place;
     std::string field;
   };
-  void weigh(const Excerpt& records, std::string_view field);
+  struct Spellings {
+    bool open_point = false;
+    bool whole = false;
+  };
+  void weigh(const Excerpt& records, std::size_t column, std::string_view field);
 
   Syntax syntax_;
   std::size_t records_since_mark_ = 0;
@@ -29,6 +33,7 @@ class DecimalMarkFinder {
   std::optional<Example> comma_;
   std::optional<Example> open_point_;  // 1.234
   std::optional<Example> open_comma_;  // 1,234
+  std::vector<Spellings> spellings_;   // by column
 };
 
 }  // namespace twinbench::delimited

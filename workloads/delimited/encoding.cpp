@@ -4,6 +4,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <cstring>
 #include <cwctype>
@@ -34,6 +35,42 @@ std::string convert(std::string_view& text, const char* from, const char* to,
 
 bool is_ascii(std::string_view text) {
   return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
+}
+
+// macOS stores a name's é as e and an accent. These are the Latin and Russian pairs.
+void join_accents(std::wstring& lower_case) {
+  struct Accent {
+    wchar_t mark;
+    std::wstring_view plain, joined;
+  };
+  static constexpr auto kAccents = std::to_array<Accent>({
+      {0x300, L"aeiou", L"àèìòù"},
+      {0x301, L"aeiouyclnrsz", L"áéíóúýćĺńŕśź"},
+      {0x302, L"aeioucghjswy", L"âêîôûĉĝĥĵŝŵŷ"},
+      {0x303, L"anoiu", L"ãñõĩũ"},
+      {0x304, L"aeiou", L"āēīōū"},
+      {0x306, L"aegiouи", L"ăĕğĭŏŭй"},
+      {0x307, L"cegz", L"ċėġż"},
+      {0x308, L"aeiouyе", L"äëïöüÿё"},
+      {0x30A, L"au", L"åů"},
+      {0x30B, L"ou", L"őű"},
+      {0x30C, L"cdelnrstz", L"čďěľňřšťž"},
+      {0x326, L"st", L"șț"},
+      {0x327, L"cgklnrst", L"çģķļņŗşţ"},
+      {0x328, L"aeiu", L"ąęįų"},
+  });
+  std::wstring joined;
+  for (const wchar_t letter : lower_case) {
+    const auto* accent = std::ranges::find(kAccents, letter, &Accent::mark);
+    const bool follows_letter = accent != kAccents.end() && !joined.empty();
+    const std::size_t at = follows_letter ? accent->plain.find(joined.back()) : std::wstring::npos;
+    if (at == std::wstring::npos) {
+      joined += letter;
+    } else {
+      joined.back() = accent->joined[at];
+    }
+  }
+  lower_case = std::move(joined);
 }
 
 }  // namespace
@@ -86,6 +123,7 @@ std::wstring fold_case(std::string_view text) {
   for (wchar_t& letter : wide) {
     letter = static_cast<wchar_t>(kUnicode ? towlower_l(letter, kUnicode) : std::towlower(letter));
   }
+  if (!is_ascii(text)) join_accents(wide);
   return wide;
 }
 

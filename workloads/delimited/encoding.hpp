@@ -24,7 +24,7 @@ std::size_t utf16_size(std::string_view utf8);
 bool is_utf8(std::string_view text);
 // The text itself if it is UTF-8, else its reading as Windows-1252.
 std::string to_utf8(std::string_view text);
-// For comparing names without regard to letter case.
+// For comparing names without regard to letter case, or to how accents are stored.
 std::wstring fold_case(std::string_view text);
 
 }  // namespace twinbench::delimited

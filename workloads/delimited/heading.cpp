@@ -1,74 +1,16 @@
 #include "workloads/delimited/heading.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
+#include "workloads/delimited/body.hpp"
 #include "workloads/delimited/encoding.hpp"
+#include "workloads/delimited/heading_doubts.hpp"
 #include "workloads/delimited/number.hpp"
 #include "workloads/delimited/separator.hpp"
 
 namespace twinbench::delimited {
 namespace {
-
-// A row's fields in the columns where the body has numbers.
-struct Contents {
-  std::size_t numbers = 0;
-  std::size_t words = 0;
-
-  bool only_words() const { return words > 0 && numbers == 0; }
-};
-
-bool is_word(std::string_view field) {
-  return !could_be_number(field) && !is_missing_value(field);
-}
-
-// The shape of the rows that are surely data.
-class Body {
- public:
-  explicit Body(const Rows& rows) {
-    std::vector<int> numbers_over_words;
-    for (const Row& row : body_of(rows, [](const Row& each) { return each.numbers() > 0; })) {
-      widths_.insert(row.fields.size());
-      filled_width_ = std::max(filled_width_, row.filled_width());
-      numbers_over_words.resize(std::max(numbers_over_words.size(), row.fields.size()));
-      for (std::size_t column = 0; column < row.fields.size(); ++column) {
-        const std::string_view field = row.fields[column].text;
-        numbers_over_words[column] += could_be_number(field) ? 2 : is_missing_value(field) ? 0 : -1;
-      }
-    }
-    for (std::size_t column = 0; column < numbers_over_words.size(); ++column) {
-      if (numbers_over_words[column] > 0) numeric_columns_.push_back(column);
-    }
-  }
-
-  bool has_numbers() const { return !numeric_columns_.empty(); }
-  bool fits(const Row& row) const {
-    return widths_.contains(row.fields.size()) || row.filled_width() == filled_width_;
-  }
-
-  Contents contents(const Row& row) const {
-    Contents found;
-    for (const std::size_t column : numeric_columns_) {
-      if (column >= row.fields.size()) break;
-      found.numbers += could_be_number(row.fields[column].text) ? 1 : 0;
-      found.words += is_word(row.fields[column].text) ? 1 : 0;
-    }
-    return found;
-  }
-
-  bool is_plain_data(const Row& row) const {
-    const Contents found = contents(row);
-    return fits(row) && found.words == 0 &&
-           (2 * found.numbers > numeric_columns_.size() || row.numbers() == row.fields.size());
-  }
-
- private:
-  std::set<std::size_t> widths_;
-  std::size_t filled_width_ = 0;
-  std::vector<std::size_t> numeric_columns_;
-};
 
 std::size_t distinct_names(const Row& row) {
   std::set<std::string_view> names = {""};
@@ -76,18 +18,21 @@ std::size_t distinct_names(const Row& row) {
   return names.size() - 1;
 }
 
+// It shows itself only by standing alone, or by having no digit above dates, prices and the like.
+std::optional<std::size_t> find_header_without_numbers(const Rows& rows, const Body& body) {
+  const auto first = std::ranges::find_if(rows, [&](const Row& row) { return body.fits(row); });
+  const std::size_t names = first->count(
+      [](const Field& field) { return is_word(field.text) && !is_digit(field.text[0]); });
+  const bool found = first + 1 == rows.end()
+                         ? names > 0
+                         : names == first->filled_width() && !first->has_digit() &&
+                               std::all_of(first + 1, rows.end(), std::mem_fn(&Row::has_digit));
+  return found ? std::optional<std::size_t>(first - rows.begin()) : std::nullopt;
+}
+
 // Of the lines above the data that have text where it has numbers, the one that names most columns.
 std::optional<std::size_t> find_header(const Rows& rows, const Body& body) {
-  if (!body.has_numbers()) {  // then only a line that stands alone shows itself as a header
-    const auto fits = [&](const Row& row) { return body.fits(row); };
-    const auto first = std::ranges::find_if(rows, fits);
-    if (first + 1 != rows.end() || first->count([](const Field& field) {
-          return is_word(field.text) && !is_digit(field.text[0]);
-        }) == 0) {
-      return std::nullopt;
-    }
-    return first - rows.begin();
-  }
+  if (!body.has_numbers()) return find_header_without_numbers(rows, body);
   std::optional<std::size_t> best;
   const auto merit = [&](std::size_t at) {
     return std::pair(body.contents(rows[at]).only_words(), distinct_names(rows[at]));
@@ -101,10 +46,11 @@ std::optional<std::size_t> find_header(const Rows& rows, const Body& body) {
   return best;
 }
 
-struct Division {
-  std::optional<std::size_t> header;
-  std::size_t first_data = 0;
-};
+bool is_rule(std::string_view line) {
+  constexpr auto kNowhere = std::string_view::npos;
+  return line.find_first_not_of("-=+|:,; \t") == kNowhere &&
+         (line.find("---") != kNowhere || line.find("===") != kNowhere);
+}
 
 Division divide(const Rows& rows, const Body& body, const Choices& choices) {
   const auto after = [](std::size_t header) { return Division{header, header + 1}; };
@@ -119,45 +65,16 @@ Division divide(const Rows& rows, const Body& body, const Choices& choices) {
     return choices.header == true ? after(first) : Division{std::nullopt, first};
   }
   Division division = after(*header);
-  // A row of units, or a rule of dashes.
+  // A row of units, or a rule of dashes. Where any token is a value, "auto" is no unit.
+  const auto is_left_out = [&](const Row& row) {
+    return is_rule(row.text) || (!choices.any_tokens && body.contents(row).only_words());
+  };
   constexpr std::size_t kMostRowsOfUnits = 3;
   while (division.first_data < std::min(rows.size(), *header + 1 + kMostRowsOfUnits) &&
-         body.contents(rows[division.first_data]).only_words()) {
+         is_left_out(rows[division.first_data])) {
     ++division.first_data;
   }
   return division;
-}
-
-// Tells of each line that another reader might have taken differently.
-void note_doubts(const Excerpt& start, const Rows& rows, const Body& body, Division division,
-                 Heading& heading) {
-  const auto note = [&](std::size_t at, std::string_view reading, std::string_view flag) {
-    const std::string_view text = rows[at].text;
-    heading.notes.push_back(fmt::format("{}: {} was taken as {} give --skip-rows {}{}",
-                                        start.place(text.data()), cite(text), reading,
-                                        start.line_of(text.data()) - 1, flag));
-  };
-  if (division.header && body.contents(rows[*division.header]).numbers > 0) {
-    note(*division.header, "the header, though it holds numbers; if it is data,", " --header no");
-  }
-  if (division.header && division.first_data > *division.header + 1) {
-    const std::string_view text = rows[*division.header + 1].text;
-    heading.notes.push_back(fmt::format(
-        "{}: {} below the header was left out as units; if it is data, give --skip-rows {}",
-        start.place(text.data()), cite(text),
-        start.line_of(rows[*division.header].text.data()) - 1));
-  }
-  for (std::size_t at = 0; at < division.header.value_or(division.first_data); ++at) {
-    const Contents found = body.contents(rows[at]);
-    if (found.numbers > 0 && found.words == 0 && (!division.header || body.fits(rows[at]))) {
-      return note(at, "a title; if it is data,", "");
-    }
-    if (!division.header && at + 1 == division.first_data && rows[at].filled_width() > 1 &&
-        rows[at].numbers() == 0) {
-      note(at, "a title, as it lacks the rows' number of fields; if it is the header,",
-           " --header yes");
-    }
-  }
 }
 
 std::size_t after_lines(std::string_view text, std::uint64_t lines) {
@@ -179,9 +96,12 @@ Heading find_heading(const Excerpt& start, const Choices& choices) {
   const Rows rows = sample_rows(rest.text, heading.syntax);
   if (rows.empty()) return heading;
 
-  const Body body(rows);
+  const Body body(rows, choices.any_tokens);
   const Division division = divide(rows, body, choices);
-  if (!choices.skip_rows) note_doubts(start, rows, body, division, heading);
+  if (!choices.skip_rows) {
+    const auto doubts = doubts_about(division, start, rows, body, choices);
+    heading.notes.insert(heading.notes.end(), doubts.begin(), doubts.end());
+  }
   for (std::size_t at = 0; at < division.first_data; ++at) {
     if (at == division.header) {
       heading.header = rows[at];

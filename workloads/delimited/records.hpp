@@ -9,6 +9,10 @@ namespace twinbench::delimited {
 
 inline constexpr char kBlanks = ' ';  // as a separator: any run of spaces and tabs
 
+// Follows the place of a comment among the data.
+inline constexpr std::string_view kCommentNote =
+    ": starts with '#'; such lines were left out as comments";
+
 // How text falls into records and fields.
 struct Syntax {
   char separator = ',';

@@ -47,6 +47,10 @@ std::size_t Row::numbers() const {
   return count([](const Field& field) { return could_be_number(field.text); });
 }
 
+bool Row::has_digit() const {
+  return std::ranges::any_of(text, is_digit);
+}
+
 Rows sample_rows(std::string_view text, Syntax syntax, bool* broken) {
   constexpr std::size_t kMostRows = 400;
   Rows rows;

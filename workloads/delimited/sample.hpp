@@ -34,6 +34,7 @@ struct Row {
   std::size_t filled_width() const;  // without the empty fields at the end
   std::size_t count(const std::function<bool(const Field&)>& holds) const;
   std::size_t numbers() const;
+  bool has_digit() const;
 };
 
 using Rows = std::vector<Row>;

@@ -11,10 +11,6 @@
 namespace twinbench::delimited {
 namespace {
 
-bool has_digit(const Row& row) {
-  return std::ranges::any_of(row.text, is_digit);
-}
-
 bool holds(const Field& field, std::string_view any_of) {
   return field.text.find_first_of(any_of) != std::string_view::npos;
 }
@@ -32,7 +28,14 @@ struct Split {
   Split(std::string_view text, Syntax syntax)
       : separator(syntax.separator),
         rows(sample_rows(text, syntax, &broken)),
-        body(body_of(rows, has_digit)) {
+        body(body_of(rows, &Row::has_digit)) {
+    // In a table of words, only a title may have a digit.
+    const auto is_whole = [](const Row& row) { return row.fields.size() == 1; };
+    if (Rows later = body_of(rows, [](const Row&) { return true; });
+        later.size() > 1 && std::ranges::all_of(body, is_whole) &&
+        std::ranges::none_of(later, is_whole)) {
+      body = std::move(later);
+    }
     for (const Row& row : body) {
       for (const Field& field : row.fields) {
         if (could_be_number(field.text)) number_bytes += field.text.size();
@@ -50,9 +53,9 @@ struct Split {
   bool any_field(const std::function<bool(const Field&)>& test) const {
     return std::ranges::any_of(body, [&](const Row& row) { return row.count(test) > 0; });
   }
-  // Whether a line above the body could name its columns.
-  bool has_names() const {
-    return std::ranges::any_of(rows, [&](const Row& row) {
+  // A line above the body that could name its columns, or null.
+  const Row* names() const {
+    const auto found = std::ranges::find_if(rows, [&](const Row& row) {
       const auto is_name = [&](const Field& field) {
         return !is_missing_value(field.text) && !is_digit(field.text[0]) &&
                (separator != kBlanks || !holds(field, ","));
@@ -60,6 +63,14 @@ struct Split {
       return row.text.data() < body[0].text.data() && row.fields.size() == width() &&
              row.numbers() == 0 && row.count(is_name) == width();
     });
+    return found == rows.end() ? nullptr : &*found;
+  }
+  bool has_names() const { return names() != nullptr; }
+  // A title such as "Prices, daily" has commas too, but with blanks after them.
+  bool has_sure_header() const {
+    const Row* header = width() > 1 && even() ? names() : nullptr;
+    return header != nullptr &&
+           (separator != ',' || header->text.find(", ") == std::string_view::npos);
   }
   // Whether it splits what the other keeps between quotes.
   bool cuts_quotes_of(const Split& other) const {
@@ -67,8 +78,9 @@ struct Split {
   }
   bool beats(const Split& other) const {
     if (cuts_quotes_of(other) || other.cuts_quotes_of(*this)) return !has_lone_quotes;
-    return std::tuple(mostly_split(), number_bytes, even()) >
-           std::tuple(other.mostly_split(), other.number_bytes, other.even());
+    return std::tuple(has_sure_header(), mostly_split(), number_bytes, even()) >
+           std::tuple(other.has_sure_header(), other.mostly_split(), other.number_bytes,
+                      other.even());
   }
 };
 
@@ -136,7 +148,7 @@ bool has_comments(std::string_view text) {
   const Rows rows = sample_rows(text, {kBlanks, false});
   const auto tagged = std::ranges::count_if(rows, [](const Row& row) {
     const std::string_view word = row.fields[0].text;
-    return word.size() > 1 && word[0] == '#' && word[1] != '#' && has_digit(row);
+    return word.size() > 1 && word[0] == '#' && word[1] != '#' && row.has_digit();
   });
   return tagged < 2 || tagged + 1 < std::ssize(rows) || rows.back().text[0] != '#';
 }

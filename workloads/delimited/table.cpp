@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "platform/files.hpp"
 #include "results/text.hpp"
@@ -22,8 +23,8 @@ TokenRow tokens_of(const Row& row, std::uint64_t line) {
   return tokens;
 }
 
-std::vector<TokenRow> read_token_rows(const Excerpt& body, Syntax syntax) {
-  std::vector<TokenRow> rows;
+void read_token_rows(const Excerpt& body, Syntax syntax, TokenTable& table) {
+  bool comment_noted = false;
   std::uint64_t line = body.first_line;
   std::size_t cells = 0;
   for (RecordReader reader(body.text, syntax); !reader.done();) {
@@ -39,28 +40,32 @@ std::vector<TokenRow> read_token_rows(const Excerpt& body, Syntax syntax) {
     if (kind != Line::record && kind != Line::comment) {
       throw body.error(&body.text[begin], quote_problem(kind));
     }
-    if (row.filled_width() > 0) rows.push_back(tokens_of(row, line));
+    if (kind == Line::comment && !std::exchange(comment_noted, true)) {
+      table.notes.push_back(body.place(&body.text[begin]) + std::string(kCommentNote));
+    }
+    if (row.filled_width() > 0) table.rows.push_back(tokens_of(row, line));
     line += count_line_ends(body.text.substr(begin, reader.offset() - begin));
   }
-  return rows;
 }
 
 bool only_numbers(const TokenRow& row) {
   return std::ranges::all_of(row.tokens, could_be_number);
 }
 
+// The first of the row's tokens that is also a value of its column.
+std::optional<std::string> recurring_token(const TokenRow& row, std::span<const TokenRow> below) {
+  for (std::size_t column = 0; column < row.tokens.size(); ++column) {
+    const auto has_it = [&](const TokenRow& later) {
+      return column < later.tokens.size() && later.tokens[column] == row.tokens[column];
+    };
+    if (std::ranges::any_of(below, has_it)) return row.tokens[column];
+  }
+  return std::nullopt;
+}
+
 // In a table of words, a header shows itself by words that no other row has, where values repeat.
 bool names_columns(std::span<const TokenRow> rows) {
-  if (rows.size() < 3 || only_numbers(rows[0])) return false;
-  for (std::size_t column = 0; column < rows[0].tokens.size(); ++column) {
-    const auto recurs = [&](std::size_t row) {
-      return std::ranges::any_of(rows.subspan(row + 1), [&](const TokenRow& later) {
-        return column < later.tokens.size() && later.tokens[column] == rows[row].tokens[column];
-      });
-    };
-    if (recurs(0)) return false;
-  }
-  return true;
+  return rows.size() >= 3 && !only_numbers(rows[0]) && !recurring_token(rows[0], rows.subspan(1));
 }
 
 void take_header_of_words(TokenTable& table, Heading& heading, const std::string& name) {
@@ -91,16 +96,11 @@ std::size_t size_of_counts_line(const Excerpt& file) {
   return rows[0].text.data() + rows[0].text.size() - file.text.data();
 }
 
-}  // namespace
-
-TokenTable parse_token_table(std::string_view bytes, const std::string& name,
-                             const Request& request) {
+TokenTable read_table(std::string_view bytes, const std::string& name, const Choices& choices) {
   const std::string decoded = decode_file(bytes, name);
   Excerpt file{name, decoded};
 
   TokenTable table;
-  Choices choices = read_choices(request);
-  if (!choices.decimal) choices.decimal = '.';
   if (const std::size_t size = choices.skip_rows ? 0 : size_of_counts_line(file); size > 0) {
     const std::size_t start = decoded.find_last_of("\r\n", size - 1) + 1;
     table.titles.push_back({file.line_of(&decoded[start]), decoded.substr(start, size - start)});
@@ -113,10 +113,33 @@ TokenTable parse_token_table(std::string_view bytes, const std::string& name,
   if (heading.header) {
     table.header = tokens_of(*heading.header, file.line_of(heading.header->text.data()));
   }
-  table.rows = read_token_rows(file.from(heading.body_offset), heading.syntax);
   table.notes = heading.notes;
+  read_token_rows(file.from(heading.body_offset), heading.syntax, table);
   if (!heading.header && !choices.header) take_header_of_words(table, heading, name);
   table.dialect = describe_dialect(find_byte_order_mark(bytes), decoded, heading, '.');
+  return table;
+}
+
+}  // namespace
+
+TokenTable parse_token_table(std::string_view bytes, const std::string& name,
+                             const Request& request) {
+  Choices choices = read_choices(request);
+  choices.any_tokens = true;
+  if (!choices.decimal) choices.decimal = '.';
+  TokenTable table = read_table(bytes, name, choices);
+  if (choices.header || !table.header) return table;
+  // One word makes a row of numbers look like a header. Left out, it could hide a missing tuple.
+  const auto value = recurring_token(*table.header, table.rows);
+  if (!value) return table;
+  const std::uint64_t line = table.header->line;
+  choices.header = false;
+  table = {};  // so that two are never held
+  table = read_table(bytes, name, choices);
+  table.notes.push_back(fmt::format(
+      "{}:{}: taken as data, since {} is also a value below it; if it is the header, give "
+      "--skip-rows {} --header yes",
+      printable(name), line, cite(*value), line - 1));
   return table;
 }
 

@@ -36,7 +36,7 @@ UnitRemarks remark_on(const delimited::Excerpt& records, const ParsedText& parse
   UnitRemarks remarks;
   if (parsed.first_comment != nullptr) {
     remarks.notes.push_back(records.place(parsed.first_comment) +
-                            ": starts with '#'; such lines were left out as comments");
+                            std::string(delimited::kCommentNote));
   }
   if (parsed.first_ragged_row != nullptr) {
     remarks.notes.push_back(records.place(parsed.first_ragged_row) +

@@ -179,6 +179,11 @@ std::vector<std::string> choose_folders(const Selection& selection, Notes& notes
       throw no_such_folder(selection, listed, days, index);
     }
   }
+  if (chosen.empty()) {
+    throw InputError(fmt::format("{}: has none of the folders that {} lists",
+                                 printable(join_path(selection.data, days[0])),
+                                 printable(*selection.list)));
+  }
   return chosen;
 }
 
