@@ -8,7 +8,9 @@ groups:
             twinbench_case_verdict{verdict=~"wrong|unstable"} or twinbench_finding{kind="differs"})
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} gave wrong answers in {{ $value }} cases"
+          summary: >-
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }}
+            gave wrong answers in {{ $value }} cases
 
       - alert: TwinbenchDeviceFailed
         expr: >-
@@ -16,7 +18,9 @@ groups:
           unless on (host, device, uuid) twinbench_case_verdict{verdict=~"wrong|unstable"}
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} crashed, hung or refused a call"
+          summary: >-
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }}
+            crashed, hung or refused a call
 
       # Against the quicker quarter of its twins: with only two, a median would hide half the gap.
       # The gap must also be four times the samples' spread.
@@ -32,8 +36,8 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} takes {{ $value | printf "%.2f" }} times as
-            long as its twins
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }}
+            takes {{ $value | printf "%.2f" }} times as long as its twins
 
       # These arise where one export holds the twins, or is given --baseline.
       - alert: TwinbenchSlowFinding
@@ -59,7 +63,9 @@ groups:
         for: 26h
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }} was skipped, or its run did not finish"
+          summary: >-
+            {{ $labels.host }} {{ $labels.device }} {{ $labels.uuid }}
+            was skipped, or its run did not finish
 
       - alert: TwinbenchLackingResults
         expr: twinbench_unreadable_files or twinbench_finding{kind="missing"}

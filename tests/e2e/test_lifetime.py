@@ -130,6 +130,7 @@ def test_a_file_that_changes_between_the_rounds_of_a_soak_is_an_input_error(twin
     twinbench.use_only_pocl("pthread")
     out, file = twinbench.folder / "out", twinbench.folder / "a.tsp"
     file.write_text(TOUR.format(4))
+    assert twinbench.run("--tsplib", file, "--duration", "2s").code == 0
     with twinbench.start("run", "--tsplib", file, "--duration", "30s", "--out", out) as process:
         wait_for(lambda: any(f["twinbench"]["cases"] for f in read_results(out).values()))
         file.with_suffix(".new").write_text(TOUR.format(77))
