@@ -185,9 +185,8 @@ def test_a_driver_that_crashes_on_load_is_noted_and_the_rest_go_on(twinbench):
     vendors = twinbench.use_only_pocl("pthread")
     (vendors / "a.icd").write_text(f"{TEST_LIBRARIES}/libtwinbench_crashing_driver.so\n")
     (vendors / "same.icd").write_text("libpocl.so.2\n")
-    (vendors / "link.icd").write_text(f"{twinbench.folder}/liblink.so\n")
     cache = subprocess.check_output(["/sbin/ldconfig", "-p"], text=True).split()
-    (twinbench.folder / "liblink.so").symlink_to(next(w for w in cache if "/libpocl.so" in w))
+    (vendors / "path.icd").write_text(next(word for word in cache if "/libpocl.so" in word))
     run = twinbench.run(*ONES, "--repetitions", "1")
     assert run.code == 0
     assert "crashing_driver.so: loading it failed" in run.stderr
