@@ -98,7 +98,14 @@ def test_a_long_scan_shows_its_estimate_early(running):
     assert any("will take about" in line for line in process.stderr)
 
 
-TOUR = "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 0 5\n3 {} 1\n"
+TOUR = """TYPE: TSP
+DIMENSION: 3
+EDGE_WEIGHT_TYPE: EUC_2D
+NODE_COORD_SECTION
+1 0 0
+2 0 5
+3 {} 1
+"""
 
 
 @pytest.mark.parametrize(
