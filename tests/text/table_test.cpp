@@ -67,6 +67,11 @@ TEST(TokenTable, FindsAHeaderAboveWords) {
   EXPECT_EQ(table_of(bytes, {{"--skip-rows", "1"}}).rows.size(), 4U);
 }
 
+TEST(TokenTable, NotesAHeaderThatOnlyLacksDigits) {
+  EXPECT_THAT(table_of("Linux,Lynx\nWin10,Edge99\nWin11,Edge99\n").notes,
+              ElementsAre(HasSubstr("--header no")));
+}
+
 TEST(TokenTable, FindsTitlesAboveWords) {
   for (const std::string title : {"Test plan v2\n", "Test plan,,\n", "Plan 7,,\n"}) {
     const TokenTable table = table_of(title + "os,app,net\nbsd,ff,on\nbsd,vi,off\nmac,ff,off\n");

@@ -10,7 +10,7 @@ bool is_word(std::string_view field) {
   return !could_be_number(field) && !is_missing_value(field);
 }
 
-Body::Body(const Rows& rows, bool no_cell_is_empty) : no_cell_is_empty_(no_cell_is_empty) {
+Body::Body(const Rows& rows, bool any_tokens) : any_tokens_(any_tokens) {
   std::vector<int> numbers_over_words;
   for (const Row& row : body_of(rows, [](const Row& each) { return each.numbers() > 0; })) {
     widths_.insert(row.fields.size());
@@ -28,7 +28,7 @@ Body::Body(const Rows& rows, bool no_cell_is_empty) : no_cell_is_empty_(no_cell_
 
 bool Body::fits(const Row& row) const {
   // A spreadsheet pads a title with separators.
-  if (no_cell_is_empty_ && row.filled_width() == 1 && filled_width_ > 2) return false;
+  if (any_tokens_ && row.filled_width() == 1 && filled_width_ > 2) return false;
   return widths_.contains(row.fields.size()) || row.filled_width() == filled_width_;
 }
 

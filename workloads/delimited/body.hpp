@@ -20,15 +20,16 @@ struct Contents {
 // The shape of the rows that are surely data.
 class Body {
  public:
-  Body(const Rows& rows, bool no_cell_is_empty);
+  Body(const Rows& rows, bool any_tokens);
 
+  bool takes_any_tokens() const { return any_tokens_; }
   bool has_numbers() const { return !numeric_columns_.empty(); }
   bool fits(const Row& row) const;
   Contents contents(const Row& row) const;
   bool is_plain_data(const Row& row) const;
 
  private:
-  bool no_cell_is_empty_;
+  bool any_tokens_;
   std::set<std::size_t> widths_;
   std::size_t filled_width_ = 0;
   std::vector<std::size_t> numeric_columns_;

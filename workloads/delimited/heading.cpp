@@ -19,13 +19,15 @@ std::size_t distinct_names(const Row& row) {
 }
 
 // It shows itself only by standing alone, or by having no digit above dates, prices and the like.
+// In a table that proves nothing: Linux may stand above Windows 10.
 std::optional<std::size_t> find_header_without_numbers(const Rows& rows, const Body& body) {
   const auto first = std::ranges::find_if(rows, [&](const Row& row) { return body.fits(row); });
   const std::size_t names = first->count(
       [](const Field& field) { return is_word(field.text) && !is_digit(field.text[0]); });
   const bool found = first + 1 == rows.end()
                          ? names > 0
-                         : names == first->filled_width() && !first->has_digit() &&
+                         : !body.takes_any_tokens() && names == first->filled_width() &&
+                               !first->has_digit() &&
                                std::all_of(first + 1, rows.end(), std::mem_fn(&Row::has_digit));
   return found ? std::optional<std::size_t>(first - rows.begin()) : std::nullopt;
 }
