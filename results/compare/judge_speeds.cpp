@@ -30,6 +30,12 @@ bool was_starved(const CaseResult& result, const CaseTiming& own, const CaseTimi
          2 * starved->get<double>() > std::exp(own.median) - std::exp(others.median);
 }
 
+struct QuickTwins {
+  std::set<std::size_t> indices;
+  CaseTiming timing;
+  TraitCensus census;
+};
+
 class SpeedJudge {
  public:
   SpeedJudge(Comparison& comparison, double tolerance)
@@ -50,11 +56,12 @@ class SpeedJudge {
 
     const TwinTimings fleet(timings);
     const bool one_processor = are_one_processor(timed);
-    if (!one_processor && against_quick_minority(timed, timings, fleet)) return;
+    const auto quick = one_processor ? std::nullopt : quick_minority(timed, timings, fleet);
     std::optional<TraitCensus> census;
     for (std::size_t index = 0; index < timed.size(); ++index) {
+      if (quick && quick->indices.contains(index)) continue;
       const RowEntry& twin = timed[index];
-      const CaseTiming others = fleet.others_than(timings[index]);
+      const CaseTiming others = quick ? quick->timing : fleet.others_than(timings[index]);
       const double excess = timings[index].median - others.median;
       const auto outcome =
           judge_speed(timings[index], others, fleet.scatter(), timed.size(), tolerance_);
@@ -69,12 +76,13 @@ class SpeedJudge {
         set_aside(kOneProcessor, twin);
         continue;
       }
-      if (!census) census = census_of(timed);
-      const std::string who = timed.size() == 2
-                                  ? "its twin " + comparison_.devices[timed[1 - index].device].label
-                                  : "its " + count_of(timed.size() - 1, "twin");
+      std::string who = "its " + count_of(timed.size() - 1, "twin");
+      if (timed.size() == 2) who = "its twin " + comparison_.devices[timed[1 - index].device].label;
+      if (quick) who = "its " + count_of(quick->indices.size(), "quickest twin");
+      if (!quick && !census) census = census_of(timed);
       std::string message = how_much_slower(*twin.result, excess, who) + ' ' +
-                            census->differences(run_of(twin), *twin.result);
+                            (quick ? differences_from(quick->census, twin)
+                                   : census->differences(run_of(twin), *twin.result));
       if (one_processor) {
         sharers_[twin.device].suspicions.emplace_back(twin, std::move(message));
       } else {
@@ -159,49 +167,34 @@ class SpeedJudge {
     return census;
   }
 
-  // Where most twins are slow, as after a bad update, their median is no yardstick. Returns whether
-  // enough are quicker than it to be one; a few may just be overclocked, and get a note.
-  bool against_quick_minority(const std::vector<RowEntry>& twins,
-                              const std::vector<CaseTiming>& timings, const TwinTimings& fleet) {
-    const auto judge = [&](const CaseTiming& own, const CaseTiming& others) {
-      return judge_speed(own, others, fleet.scatter(), twins.size(), tolerance_);
-    };
+  // Where most twins are slow, as after a bad update, their median is no yardstick. Those quicker
+  // than it are one, if they are enough; a few may just be overclocked, and get a note.
+  std::optional<QuickTwins> quick_minority(const std::vector<RowEntry>& twins,
+                                           const std::vector<CaseTiming>& timings,
+                                           const TwinTimings& fleet) {
+    if (twins.size() == 2) return std::nullopt;
     const CaseTiming typical = fleet.typical();
-    std::vector<RowEntry> quick;
+    QuickTwins quick;
     std::vector<CaseTiming> quick_timings;
-    std::vector<std::size_t> rest;
     for (std::size_t index = 0; index < twins.size(); ++index) {
-      if (judge(typical, timings[index]) == SpeedOutcome::slower) {
-        quick.push_back(twins[index]);
-        quick_timings.push_back(timings[index]);
-      } else {
-        rest.push_back(index);
-      }
+      const auto outcome =
+          judge_speed(typical, timings[index], fleet.scatter(), twins.size(), tolerance_);
+      if (outcome != SpeedOutcome::slower) continue;
+      quick.indices.insert(index);
+      quick.census.add(run_of(twins[index]), *twins[index].result);
+      quick_timings.push_back(timings[index]);
     }
-    if (quick.size() < 2 || 4 * quick.size() < twins.size()) {
-      if (twins.size() == 2) return false;
-      for (const RowEntry& twin : quick) set_aside(kQuickerThanMost, twin);
-      return false;
+    if (quick.indices.size() < 2 || 4 * quick.indices.size() < twins.size()) {
+      for (const std::size_t index : quick.indices) set_aside(kQuickerThanMost, twins[index]);
+      return std::nullopt;
     }
-    const CaseTiming yardstick = TwinTimings(quick_timings).typical();
-    const TraitCensus of_quick = census_of(quick);
-    for (const std::size_t index : rest) {
-      const RowEntry& twin = twins[index];
-      const auto outcome = judge(timings[index], yardstick);
-      if (!is_conclusive(outcome, twin) || outcome != SpeedOutcome::slower) continue;
-      if (was_starved(*twin.result, timings[index], yardstick)) {
-        set_aside(kStarved, twin);
-        continue;
-      }
-      TraitCensus census = of_quick;
-      census.add(run_of(twin), *twin.result);
-      comparison_.add_concern(
-          ConcernKind::slow, twin.device, twin.result,
-          how_much_slower(*twin.result, timings[index].median - yardstick.median,
-                          "its " + count_of(quick.size(), "quickest twin")) +
-              ' ' + census.differences(run_of(twin), *twin.result));
-    }
-    return true;
+    quick.timing = TwinTimings(quick_timings).typical();
+    return quick;
+  }
+
+  std::string differences_from(TraitCensus others, const RowEntry& twin) const {
+    others.add(run_of(twin), *twin.result);
+    return others.differences(run_of(twin), *twin.result);
   }
 
   void against_earlier(const RowEntry& entry, const RunResult& run, const CaseResult& before) {
@@ -212,12 +205,12 @@ class SpeedJudge {
                        : SpeedOutcome::too_few;
     if (!is_conclusive(outcome, entry) || outcome != SpeedOutcome::slower) return;
     if (was_starved(*entry.result, *own, *earlier)) return set_aside(kStarved, entry);
-    TraitCensus census = census_of({entry});
+    TraitCensus census;
     census.add(run, before);
     comparison_.add_concern(ConcernKind::regressed, entry.device, entry.result,
                             how_much_slower(*entry.result, own->median - earlier->median,
                                             "in the baseline of " + run.started) +
-                                ' ' + census.differences(run_of(entry), *entry.result));
+                                ' ' + differences_from(census, entry));
   }
 
   bool is_conclusive(SpeedOutcome outcome, const RowEntry& entry) {
