@@ -50,5 +50,6 @@ add_subdirectory(packaging)
 
 if(TWINBENCH_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
