@@ -169,7 +169,7 @@ void rectangles() {
   CHECK(cudaMallocPitch(&rows, &pitch, kRow, kBlocks));
   CHECK(cudaMemcpy2D(rows, pitch, values, kRow, kRow, kBlocks, cudaMemcpyHostToDevice));
   for (int i = 0; i < kBlocks; ++i) {
-    int* row = rows + i * pitch / sizeof(int);
+    int* row = reinterpret_cast<int*>(reinterpret_cast<char*>(rows) + i * pitch);
     add(row, row, 1, kGroup);
   }
   CHECK(cudaMemcpy2D(values, kRow, rows, pitch, kRow, kBlocks, cudaMemcpyDeviceToHost));
