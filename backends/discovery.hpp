@@ -50,9 +50,11 @@ std::unique_ptr<Device> open_device(Backend backend, std::size_t index);
 
 struct InstalledDriver {
   std::string library;
-  std::string named_in;  // a file or a variable
+  std::string named_in;  // a file or a variable; empty if it is only looked for
   bool drives_gpus = false;
   std::map<std::string, std::string> environment;  // makes a new process load this driver alone
+
+  bool registered() const { return !named_in.empty(); }
 };
 
 // The backend's drivers that can be loaded apart. Loads none.

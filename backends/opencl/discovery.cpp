@@ -7,6 +7,7 @@
 
 #include "backends/identity.hpp"
 #include "backends/opencl/device.hpp"
+#include "backends/opencl/direct_driver.hpp"
 #include "backends/opencl/installed_drivers.hpp"
 #include "platform/system.hpp"
 
@@ -155,11 +156,14 @@ bool repeats(const PlatformDevices& one, const PlatformDevices& other) {
   }
 }
 
-// Every platform's devices, in the loader's order.
+// Every platform's devices, in the loader's order. A direct driver's come last, so that an index
+// means the same to a program that has only the loader.
 std::vector<cl::Device> list_devices(std::vector<Absence>& absences) {
   std::vector<cl::Platform> platforms;
-  const cl_int listed = cl::Platform::get(&platforms);
-  if (listed != CL_SUCCESS || platforms.empty()) {
+  const auto& direct = direct_platforms();
+  const cl_int listed = has_loader() ? cl::Platform::get(&platforms) : CL_SUCCESS;
+  for (cl_platform_id platform : direct) platforms.emplace_back(platform);
+  if (platforms.empty()) {
     absences.push_back({"OpenCL", "the loader finds no platform: " + status_name(listed),
                         "install your card's OpenCL driver, or pocl-opencl-icd for the CPU"});
     return {};
@@ -185,6 +189,7 @@ std::vector<cl::Device> list_devices(std::vector<Absence>& absences) {
 void note_unloadable_drivers(std::vector<Absence>& absences) {
   if (platform::preloaded_symbol("clGetPlatformIDs") != nullptr) return;  // no driver is used
   for (const InstalledDriver& driver : installed_drivers()) {
+    if (!driver.registered()) continue;
     const DriverCall loading;
     if (const auto why = platform::why_unloadable(driver.library)) {
       absences.push_back(
@@ -208,34 +213,30 @@ void require_basics(const cl::Device& device, const DeviceInfo& info) {
   }
 }
 
-void note_unregistered_nvidia(std::vector<Absence>& absences) {
-  constexpr const char* kLibrary = "libnvidia-opencl.so.1";
-  const bool registered = std::ranges::any_of(installed_drivers(), [](const auto& driver) {
-    return driver.library.find("nvidia") != std::string::npos;
-  });
+void note_nvidia_left_out(std::vector<Absence>& absences) {
+  const bool listed = std::ranges::any_of(installed_drivers(), is_nvidia_driver);
   // A process that was given one driver to try says nothing of the others.
   const auto only = platform::environment("OCL_ICD_FILENAMES");
-  if (registered || (only && only == platform::environment("OCL_ICD_VENDORS"))) return;
+  if (listed || (only && only == platform::environment("OCL_ICD_VENDORS"))) return;
   const DriverCall loading;
-  if (platform::library_symbol(kLibrary, "clGetExtensionFunctionAddress") == nullptr) return;
+  if (platform::library_symbol(kNvidiaLibrary, "clGetExtensionFunctionAddress") == nullptr) return;
   absences.push_back(
-      {"NVIDIA's OpenCL", fmt::format("{} is installed, but no .icd file names it", kLibrary),
-       fmt::format("mkdir -p /etc/OpenCL/vendors && echo {} > /etc/OpenCL/vendors/nvidia.icd",
-                   kLibrary),
-       Absence::Gravity::odd});
+      {"NVIDIA's OpenCL",
+       fmt::format("{} is installed, but the loader's variables leave it out", kNvidiaLibrary),
+       "unset OCL_ICD_VENDORS and OCL_ICD_FILENAMES", Absence::Gravity::odd});
 }
 
 }  // namespace
 
 Discovery discover() {
-  if (platform::library_symbol(kLoaderLibrary, "clGetPlatformIDs") == nullptr) {
+  if (!has_loader() && direct_platforms().empty()) {
     return {{},
             {{"OpenCL", fmt::format("its loader, {}, is not installed", kLoaderLibrary),
               "install ocl-icd-libopencl1, and your card's OpenCL driver or pocl-opencl-icd"}}};
   }
   Discovery found;
   // First, since Khronos's loader cuts OCL_ICD_FILENAMES apart where it lies.
-  note_unregistered_nvidia(found.absences);
+  note_nvidia_left_out(found.absences);
   note_unloadable_drivers(found.absences);
   const auto devices = list_devices(found.absences);
   found.listed = devices.size();

@@ -44,13 +44,27 @@ std::vector<InstalledDriver> registered_libraries() {
   return libraries;
 }
 
+std::vector<InstalledDriver> libraries_to_load() {
+  std::vector<InstalledDriver> libraries = registered_libraries();
+  const bool chosen =
+      platform::environment("OCL_ICD_VENDORS") || platform::environment("OCL_ICD_FILENAMES");
+  if (!chosen && std::ranges::none_of(libraries, is_nvidia_driver)) {
+    libraries.push_back({kNvidiaLibrary, ""});
+  }
+  return libraries;
+}
+
 }  // namespace
+
+bool is_nvidia_driver(const InstalledDriver& driver) {
+  return driver.library.find("nvidia") != std::string::npos;
+}
 
 std::vector<InstalledDriver> installed_drivers() {
   constexpr std::array kGpuLibraries = {"nvidia", "amdocl", "igdrcl"};
   std::vector<InstalledDriver> drivers;
   std::set<std::string> seen;
-  for (InstalledDriver& driver : registered_libraries()) {
+  for (InstalledDriver& driver : libraries_to_load()) {
     const std::string library = driver.library;
     if (library.empty() || !seen.insert(library).second) continue;
     driver.drives_gpus = std::ranges::any_of(

@@ -4,7 +4,12 @@
 
 namespace twinbench::opencl {
 
-// The drivers that an ICD loader would load, from its folder and variables.
+inline constexpr const char* kNvidiaLibrary = "libnvidia-opencl.so.1";
+
+// The drivers that an ICD loader would load, from its folder and variables. Unless the variables
+// choose the drivers, NVIDIA's is looked for even if nothing names it.
 std::vector<InstalledDriver> installed_drivers();
+
+bool is_nvidia_driver(const InstalledDriver& driver);
 
 }  // namespace twinbench::opencl

@@ -58,6 +58,7 @@ Inventory probe_apart(Backend backend, const std::vector<InstalledDriver>& drive
   for (const InstalledDriver& driver : drivers) {
     try {
       const Inventory own = probe(backend, driver.environment, timeout_seconds);
+      if (!driver.registered() && own.devices.empty()) continue;
       if (offers.insert(offer_of(own)).second) append(found, own);
     } catch (const WorkerLost& lost) {
       found.absences.push_back(broken_driver(driver.library, lost, driver.drives_gpus));
@@ -72,7 +73,9 @@ Inventory probe_backend(Backend backend, double timeout_seconds) {
     return probe(backend, {}, timeout_seconds);
   } catch (const WorkerLost& lost) {
     const auto drivers = installed_drivers(backend);
-    if (drivers.empty()) return {{}, {broken_driver(backend_name(backend), lost, true)}};
+    if (std::ranges::none_of(drivers, &InstalledDriver::registered)) {
+      return {{}, {broken_driver(backend_name(backend), lost, true)}};
+    }
     return probe_apart(backend, drivers, timeout_seconds);
   }
 }
