@@ -6,18 +6,30 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD_PACKAGES=(g++ cmake ninja-build libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
   libutf8proc-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd)
 TEST_PACKAGES=(libgtest-dev libgmock-dev python3-pytest python3-jsonschema oclgrind mesa-opencl-icd)
+# What stands in for BUILD_PACKAGES without root.
+CONDA_PACKAGES=(gxx=13 cmake ninja benchmark libboost-devel cli11 fmt libutf8proc nlohmann_json
+  ocl-icd ocl-icd-system clhpp)
 
 say() { printf '%s\n' "$*" >&2; }
 
+# sudo is worth a try if it asks nothing, or if an administrator is there to give a password.
+can_be_root() {
+  ((EUID == 0)) && return
+  command -v sudo >/dev/null || return
+  sudo -n true 2>/dev/null || [[ -t 0 && " $(id -Gn) " =~ \ (sudo|admin|wheel)\  ]]
+}
+
 as_root() {
-  if ((EUID == 0)); then
-    "$@"
-  elif command -v sudo >/dev/null; then
-    sudo "$@"
-  else
-    say "This needs root, and there is no sudo. As root, run: $*"
-    return 1
-  fi
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+say_what_else_will_do() {
+  say "Without them:
+  - The tarball needs no build and no root: see docs/install.md.
+  - conda-forge has all that the build needs. Then run this again in that environment:
+      micromamba create -n twinbench -c conda-forge ${CONDA_PACKAGES[*]}
+      micromamba activate twinbench
+Going on, in case they are installed in another way."
 }
 
 # A tool that came from elsewhere, such as CMake from pip, will do.
@@ -32,12 +44,19 @@ is_installed() {
 # A failure is not final: the build says whether what is missing was needed.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
-    say "There is no apt-get here. If the build fails, install the equivalents of: $*"
+    say "There is no apt-get here. Install the equivalents of: $*"
+    say_what_else_will_do
     return
   fi
   local package missing=()
   for package in "$@"; do is_installed "$package" || missing+=("$package"); done
   ((${#missing[@]} > 0)) || return 0
+  if ! can_be_root; then
+    say "Packages are missing, and installing them needs root. An administrator can run:"
+    say "  apt-get install ${missing[*]}"
+    say_what_else_will_do
+    return
+  fi
   say "Installing: ${missing[*]}"
   as_root apt-get update -qq >&2 || true
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
@@ -50,7 +69,7 @@ install_without_services() {
   for service in prometheus prometheus-node-exporter munge slurmd slurmctld; do
     is_installed "$service" || stopped+=("$service")
   done
-  if ((${#stopped[@]} == 0)) || [[ -e $policy ]]; then
+  if ((${#stopped[@]} == 0)) || [[ -e $policy ]] || ! can_be_root; then
     install_packages "$@"
   else
     (
@@ -59,6 +78,7 @@ install_without_services() {
       install_packages "$@"
     )
   fi
+  can_be_root || return 0
   for service in "${stopped[@]}"; do as_root systemctl disable "$service" &>/dev/null || true; done
 }
 
