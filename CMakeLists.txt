@@ -3,6 +3,7 @@ project(twinbench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Checked benchmarks for CUDA and OpenCL devices")
 
 option(TWINBENCH_CUDA "Build the CUDA backend where the toolkit is found" ON)
+option(TWINBENCH_EVERY_CARD "Add machine code for Ada and Blackwell, which else run PTX or older code" OFF)
 option(TWINBENCH_OPENCL "Build the OpenCL backend" ON)
 find_package(GTest QUIET)
 set(gmock_found OFF)

@@ -82,11 +82,28 @@ install_without_services() {
   for service in "${stopped[@]}"; do as_root systemctl disable "$service" &>/dev/null || true; done
 }
 
+# from_conda_forge FOLDER PACKAGE...: installs them there, once.
+from_conda_forge() {
+  local folder=$1
+  shift
+  [[ ! -e $folder/complete ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "This needs micromamba, to fetch from conda-forge: $*"
+    return 1
+  fi
+  micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
+  touch "$folder/complete"
+}
+
+find_nvcc() {
+  if [[ -z ${CUDACXX:-} && -x /usr/local/cuda/bin/nvcc ]]; then PATH=$PATH:/usr/local/cuda/bin; fi
+}
+
 # build TARGET [CMAKE OPTIONS]: builds into build/.
 build() {
   local target=$1
   shift
-  if [[ -z ${CUDACXX:-} && -x /usr/local/cuda/bin/nvcc ]]; then PATH=$PATH:/usr/local/cuda/bin; fi
+  find_nvcc
   cmake -S "$ROOT" --preset default --log-level=NOTICE "$@" >&2
   cmake --build "$ROOT/build" --target "$target" --parallel "$(nproc)" >&2
 }

@@ -30,7 +30,7 @@ def test_the_package_depends_on_its_libraries(package):
     depends = call("dpkg-deb", "--field", package, "Depends").stdout
     for library in ["libc6", "libstdc++6", "libbenchmark", "libfmt", "libutf8proc"]:
         assert library in depends
-    assert "ocl-icd-libopencl1" in depends
+    assert "ocl-icd-libopencl1" in call("dpkg-deb", "--field", package, "Recommends").stdout
     assert "cuda" not in depends
     call("apt-get", "install", "--simulate", package)
 

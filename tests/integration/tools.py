@@ -8,9 +8,9 @@ BUILD = Path(os.environ.get("TWINBENCH_BUILD", ROOT / "build")).resolve()
 BINARY = Path(os.environ.get("TWINBENCH", BUILD / "twinbench")).resolve()
 
 
-def call(*command, expect=0, **options):
+def call(*command, expect=0, timeout=300, **options):
     """Runs a command, which must exit with `expect` unless that is None."""
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert expect in (None, done.returncode), done.stdout + done.stderr
     return done
 
