@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "platform/errors.hpp"
 #include "tests/combination/brute_force.hpp"
 #include "workloads/combination/cover/job.hpp"
@@ -82,6 +84,13 @@ void expect_reading(const std::string& text, std::uint32_t rows, std::uint64_t m
   }
 }
 
+std::uint64_t missing_with(const std::string& text,
+                           const std::map<std::string, std::string>& flags) {
+  const Request request{.options = flags};
+  return missing_by_definition(input::interpret_table(
+      input::parse_token_table(text, "t.txt", request), "t.txt", 2, input::read_matching(request)));
+}
+
 TEST(TableFile, ANameMayAlsoBeAValue) {
   const std::string rows =
       "small\tMilk\tlight\nsmall\tNone\tdark\nlarge\tMilk\tdark\nlarge\tNone\tlight\n";
@@ -103,9 +112,21 @@ TEST(TableFile, OneWordInTwoUnicodeSpellingsIsOneValue) {
 
 TEST(TableFile, ValuesThatOnlyLookAlikeAreKeptApartWithANote) {
   for (const std::string pair : {"Linux,1\nlinux,2\n", "a b,1\na\u00A0b,2\n", "ab,1\nab\u200B,2\n",
-                                 "-1,1\n\u22121,2\n", "10,1\n10.0,2\n", "A,1\n\uFF21,2\n"}) {
-    expect_reading("x,n\n" + pair, 2, 2, "in field 1 count as two values");
+                                 "-1,1\n\u22121,2\n", "10,1\n10.0,2\n", "yes,1\nyes.,2\n"}) {
+    expect_reading("x,n\n" + pair, 2, 2,
+                   "in field 1 count as two values; if they are one, give --match-values loose");
+    EXPECT_EQ(missing_with("x,n\n" + pair, {{"--match-values", "loose"}}), 0U) << pair;
+    EXPECT_EQ(missing_with("x,n\n" + pair, {{"--match-values", "exact"}}), 2U) << pair;
   }
+  EXPECT_THROW(missing_with("a,1\n", {{"--match-values", "fuzzy"}}), InputError);
+}
+
+TEST(TableFile, FullWidthLettersAndDigitsAreThePlainOnes) {
+  for (const std::string pair : {"ｂｓｄ,1\nbsd,2\n", "4,1\n４,2\n"}) {
+    expect_reading("x,n\n" + pair, 2, 0, "one value; if they are two, give --match-values exact");
+    EXPECT_EQ(missing_with("x,n\n" + pair, {{"--match-values", "exact"}}), 2U) << pair;
+  }
+  EXPECT_EQ(missing_with("x,n\n102,1\n10²,2\n", {}), 2U);
 }
 
 TEST(TableFile, AnEmptyCellIsAValue) {
@@ -117,12 +138,34 @@ TEST(TableFile, AnEmptyCellIsAValue) {
   expect_reading("2,1,5,2,\n0,0,0,0,0\n1,1,1,1,1\n", 2, 20, "`N t k v`");
 }
 
-TEST(TableFile, ATotalRowIsNotedWithAFlagThatWorks) {
-  const std::string text = "os,n\nbsd,1\nbsd,2\nmac,1\nmac,2\nTotal,6\n";
-  expect_reading(text, 5, 4, "--skip-footer 1");
-  EXPECT_EQ(
-      input::parse_token_table(text, "t.txt", {.options = {{"--skip-footer", "1"}}}).rows.size(),
-      4U);
+const std::string kPlan = "bsd,1\nbsd,2\nmac,1\nmac,2\n";
+
+TEST(TableFile, ATotalIsLeftOutOnlyIfItAddsUp) {
+  const std::string proven = "os,n\n" + kPlan + "Total,6\n", other = "os,n\n" + kPlan + "Total,4\n";
+  expect_reading(proven, 4, 0, "t.txt:6: the row with 'Total' was left out");
+  EXPECT_EQ(missing_with(proven, {{"--skip-footer", "0"}}), 4U);
+  expect_reading(other, 5, 4, "--skip-footer 1");
+  EXPECT_EQ(missing_with(other, {{"--skip-footer", "1"}}), 0U);
+  expect_reading("os;x\nbsd;0,1\nbsd;0,2\nmac;0,1\nmac;0,2\nSumme;0,6\n", 4, 0, "--skip-footer 0");
+  expect_reading("op,n\nmax,0\nmax,1\nsum,1\nsum,2\n", 4, 2, "");
+}
+
+TEST(TableFile, UnitsAreLeftOutOnlyIfNoTestLooksSo) {
+  for (const std::string heading : {"os,n\n,-\n", "os,n\n,GB\n", "os,n\n-,[GB]\n"}) {
+    expect_reading(heading + kPlan, 4, 0,
+                   "as units; if it is data, give --skip-rows 0 --header yes");
+    EXPECT_EQ(missing_with(heading + kPlan, {{"--skip-rows", "0"}, {"--header", "yes"}}), 4U);
+  }
+  const std::string words = "a,b\nkg,m\n1,1\n1,2\n2,1\n2,2\n";
+  expect_reading(words, 5, 4, "if it holds units, give --skip-rows 2 --header no");
+  EXPECT_EQ(missing_with(words, {{"--skip-rows", "2"}, {"--header", "no"}}), 0U);
+  EXPECT_EQ(table_from("a,b\n-,-\n-,+\n+,-\n+,+\n", 2).rows(), 4U);
+  EXPECT_EQ(table_from("os,n\nvms,-\n" + kPlan, 2).rows(), 5U);
+}
+
+TEST(TableFile, ACodeFenceIsNoRow) {
+  expect_reading("```csv\nos,n\n" + kPlan + "```\n", 4, 0, "");
+  expect_reading("```\r\n4 2 3 2\n" + kThreeColumns + "```", 4, 0, "`N t k v`");
 }
 
 TEST(TableFile, RefusalsNameTheLineAndTheCause) {

@@ -28,6 +28,22 @@ TEST_P(TextSpellings, AnyMinusSignMakesANumberNegative) {
                 "5 rows; a 2+3 1..5 =6; b 5+0 1..5 =15");
 }
 
+TEST_P(TextSpellings, FullWidthDigitsAreDigitsButNoOtherLookalikeIs) {
+  expect_answer("a,b\n１２,２４０．５\n－２,1\n",
+                "2 rows; a 2+0 -2..12 =10; b 2+0 1..240.5 =241.5");
+  expect_answer("a,b\n1,1\n１０²,2\n①,3\n１，２３４,4\n5,5\n",
+                "5 rows; a 2+3 1..5 =6; b 5+0 1..5 =15");
+}
+
+TEST_P(TextSpellings, CodeFencesAndUnitsOfDashesAreNoRows) {
+  const std::string summary = "2 rows; k 0+2 .. =0; n 2+0 1..2 =3";
+  for (const char* bytes : {"```csv\nk,n\nx,1\ny,2\n```\n", "```\r\nk n\r\nx 1\r\ny 2\r\n```",
+                            "```\nk,n\nx,1\ny,2\nTotal,3\n```\n", "k,n\n,-\nx,1\ny,2\n"}) {
+    expect_answer(bytes, summary);
+  }
+  expect_answer("```text\n1\n2\n```\n", "2 rows; - 2+0 1..2 =3");
+}
+
 TEST_P(TextSpellings, ANumberMayCarryTheUnitThatItsHeaderNames) {
   expect_answer(
       "index, power.draw [W], utilization.gpu [%], memory.used [MiB], fan.speed [%]\n"

@@ -75,7 +75,8 @@ Cases table_cases(const std::filesystem::path& path, const Request& request) {
     if (request.option(flag)) throw InputError(flag + " is for lists, and cannot go with --table");
   }
   const auto strength = number(request, "--strength", 1, kMostCoverStrength);
-  Table table = input::interpret_table(input::read_token_table(path, request), path, strength);
+  Table table = input::interpret_table(input::read_token_table(path, request), path, strength,
+                                       input::read_matching(request));
   CaseInfo info = named(fmt::format("cover/table/{}/{}", path.stem().string(), table.strength));
   info.input_path = path.string();
   Cases cases;
@@ -99,7 +100,8 @@ Workload combination_workload() {
       {"--columns", "N", "List the sets of indices below N (default 20)"},
       {"--strength", "K", "Indices in a set (default 3), or a table's columns in one (1 to 6)"},
       {"--rank", "R", "Show the list's set of this rank, counted from 0"},
-      {"--table", "FILE", "Check that every K columns hold every tuple of their values"}};
+      {"--table", "FILE", "Check that every K columns hold every tuple of their values"},
+      input::matching_option()};
   for (const OptionSpec& option : input::dialect_options()) options.push_back(option);
   return {"combination", options, combination::plan_cases};
 }

@@ -5,7 +5,7 @@ twinbench_library(input
           delimited/heading_doubts.cpp delimited/sample.cpp delimited/separator.cpp
           delimited/summary_label.cpp
           folders/folder_list.cpp folders/selection.cpp folders/tree.cpp
-          tables/cover_table.cpp tables/token_table.cpp
+          tables/cover_table.cpp tables/extra_rows.cpp tables/likeness.cpp tables/token_table.cpp
           tsplib/document.cpp tsplib/tsplib.cpp
   HOT excerpt.cpp delimited/number.cpp delimited/records.cpp delimited/spelling.cpp
   USES twinbench_results twinbench_unicode)

@@ -12,11 +12,11 @@
 namespace twinbench::input {
 namespace {
 
-std::string map_unicode(std::string_view text, int options) {
+std::string map_unicode(std::string_view text, int options, utf8proc_custom_func change = nullptr) {
   std::uint8_t* mapped = nullptr;
   const auto size =
-      utf8proc_map(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &mapped,
-                   static_cast<utf8proc_option_t>(options));
+      utf8proc_map_custom(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text),
+                          &mapped, static_cast<utf8proc_option_t>(options), change, nullptr);
   const std::unique_ptr<std::uint8_t, void (*)(void*)> owner(mapped, std::free);
   return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
 }
@@ -65,6 +65,13 @@ FoldedName fold_case(std::string_view name) {
 
 std::string canonical_form(std::string_view text) {
   return map_unicode(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+}
+
+std::string narrow_form(std::string_view text) {
+  // Not NFKC, which would also make 102 of 10².
+  return map_unicode(text, UTF8PROC_STABLE, [](std::int32_t letter, void*) {
+    return letter >= 0xFF01 && letter <= 0xFF5E ? letter - 0xFF01 + '!' : letter;
+  });
 }
 
 std::string loose_form(std::string_view text) {

@@ -34,9 +34,11 @@ std::string to_utf8(std::string_view text);
 using FoldedName = std::vector<std::int32_t>;
 FoldedName fold_case(std::string_view name);
 
-// Both take UTF-8. The first is equal for texts that Unicode holds to be the same (NFC). The second
-// is equal too for those that differ in case, width, kind of dash or space, or invisible marks.
+// These take UTF-8. Equal for texts that Unicode holds to be the same (NFC).
 std::string canonical_form(std::string_view text);
+// With ASCII for the full-width letters, digits and marks that East Asian keyboards type.
+std::string narrow_form(std::string_view text);
+// Equal too for texts that differ in case, width, kind of dash or space, or invisible marks.
 std::string loose_form(std::string_view text);
 
 // One character, such as $ or €.

@@ -63,6 +63,13 @@ bool is_rule(std::string_view line) {
          (line.find("---") != kNowhere || line.find("===") != kNowhere);
 }
 
+// Such as ",-,-", where no column has a unit.
+bool has_only_dashes(const Row& row) {
+  return row.fields.size() > 1 && std::ranges::all_of(row.fields, [](const Field& field) {
+           return field.text.empty() || field.text == "-";
+         });
+}
+
 // With --skip-rows there are no titles, so only the first row can be the header.
 Division divide(const Rows& rows, const Body& body, const Choices& choices) {
   const auto after = [](std::size_t header) { return Division{header, header + 1}; };
@@ -79,8 +86,9 @@ Division divide(const Rows& rows, const Body& body, const Choices& choices) {
   Division division = after(*header);
   // A row of units, or a rule of dashes. Where any token is a value, "auto" is no unit.
   const auto is_left_out = [&](const Row& row) {
-    return is_rule(row.text) || (!choices.any_tokens && body.contents(row).only_words() &&
-                                 !names_unit_of(rows[*header], row));
+    if (is_rule(row.text)) return true;
+    return !choices.any_tokens && (has_only_dashes(row) || (body.contents(row).only_words() &&
+                                                            !names_unit_of(rows[*header], row)));
   };
   constexpr std::size_t kMostRowsOfUnits = 3;
   while (division.first_data < std::min(rows.size(), *header + 1 + kMostRowsOfUnits) &&

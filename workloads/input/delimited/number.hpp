@@ -105,12 +105,13 @@ inline std::optional<Number> read_number(std::string_view field, char decimal) {
   return NumberReader(field, decimal).read();
 }
 
-// A quick test, which is false only if with_plain_minus would change nothing.
-bool may_hold_other_minus(std::string_view text);
-// With '-' for the minus sign U+2212, and for the dashes that stand in for it.
-std::string with_plain_minus(std::string_view field);
+// A quick test, which is false only if with_plain_signs would change nothing.
+bool may_hold_other_signs(std::string_view text);
+// With '-' for the minus sign U+2212, and for the dashes that stand in for it, and with ASCII for
+// full-width digits and marks.
+std::string with_plain_signs(std::string_view field);
 
-// Whether it is a number with either decimal mark and any minus sign. "1," is not: that comma is a
+// Whether it is a number with either decimal mark and any such signs. "1," is not: that comma is a
 // separator.
 bool could_be_number(std::string_view field);
 

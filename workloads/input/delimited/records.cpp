@@ -27,6 +27,13 @@ bool is_missing_value(std::string_view field) {
   return starts_with_error_value(field) || std::ranges::any_of(kSpellings, matches);
 }
 
+bool is_code_fence(std::string_view record) {
+  record = trim(record);
+  return record.starts_with("```") && std::ranges::all_of(record, [](unsigned char byte) {
+           return byte == '`' || std::isalpha(byte) != 0;
+         });
+}
+
 std::string token_of(const Field& field) {
   std::string token;
   for (std::size_t at = 0; at < field.text.size(); ++at) {

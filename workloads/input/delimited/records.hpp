@@ -38,6 +38,9 @@ enum class Line {
 bool starts_with_error_value(std::string_view text);
 // NA, NaN, null, #DIV/0! and the like, which stand where a number is missing.
 bool is_missing_value(std::string_view field);
+// A record like "```csv", which comes along when a table is copied from a chat or a README. It
+// counts as a blank line.
+bool is_code_fence(std::string_view record);
 // The field's text in UTF-8, with doubled quotes made single.
 std::string token_of(const Field& field);
 // The cause, for a Line that is neither a record nor a comment.

@@ -24,7 +24,7 @@ Rows sample_rows(std::string_view text, Syntax syntax, bool* broken) {
     if (broken != nullptr) *broken = line != Line::record;
     if (line != Line::record) break;
     Row row{text.substr(begin, reader.offset() - begin), fields};
-    if (row.filled_width() == 0) continue;
+    if (row.filled_width() == 0 || is_code_fence(row.text)) continue;
     while (is_line_end(row.text.back())) row.text.remove_suffix(1);
     rows.push_back(std::move(row));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "workloads/input/delimited/number.hpp"
 #include "workloads/input/encoding.hpp"
@@ -57,9 +58,9 @@ UnitSymbols unit_symbols_in(const Row& header) {
 
 std::optional<std::string> plain_spelling(std::string_view field, std::string_view symbol) {
   const bool has_symbol = !symbol.empty() && field.find(symbol) != std::string_view::npos;
-  if (!has_symbol && !may_hold_other_minus(field)) return std::nullopt;
+  if (!has_symbol && !may_hold_other_signs(field)) return std::nullopt;
   if (read_number(field, '.') || read_number(field, ',')) return std::nullopt;
-  std::string plain = with_plain_minus(field);
+  std::string plain = with_plain_signs(field);
   if (has_symbol) remove_symbol(plain, symbol);
   if (!read_number(plain, '.') && !read_number(plain, ',')) return std::nullopt;
   return plain;
@@ -67,17 +68,22 @@ std::optional<std::string> plain_spelling(std::string_view field, std::string_vi
 
 bool respell_numbers(std::span<char> records, Syntax syntax, const UnitSymbols& symbols) {
   const std::string_view text(records.data(), records.size());
-  if (symbols.empty() && !may_hold_other_minus(text)) return false;
+  if (symbols.empty() && !may_hold_other_signs(text) && text.find('`') == text.npos) return false;
   bool changed = false;
+  const auto replace = [&](std::string_view written, std::string plain) {
+    plain.resize(written.size(), ' ');
+    std::ranges::copy(plain, records.begin() + (written.data() - text.data()));
+    changed = true;
+  };
   for (RecordReader reader(text, syntax); !reader.done();) {
+    const std::size_t begin = reader.offset();
     reader.next([&](std::size_t column, const Field& field) {
       auto plain = plain_spelling(field.text,
                                   column < symbols.size() ? symbols[column] : std::string_view());
-      if (!plain) return;
-      plain->resize(field.text.size(), ' ');
-      std::ranges::copy(*plain, records.begin() + (field.text.data() - text.data()));
-      changed = true;
+      if (plain) replace(field.text, std::move(*plain));
     });
+    const std::string_view record = text.substr(begin, reader.offset() - begin);
+    if (is_code_fence(record)) replace(trim(record), "");
   }
   return changed;
 }

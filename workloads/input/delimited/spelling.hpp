@@ -9,8 +9,8 @@
 #include "workloads/input/delimited/records.hpp"
 #include "workloads/input/delimited/sample.hpp"
 
-// Numbers written for people: with a typeset minus sign, or with the unit that their header names.
-// They are made plain in reading, so that no parser needs to know of them.
+// Numbers written for people: with a typeset minus sign, in full-width digits, or with the unit
+// that their header names. They are made plain in reading, so that no parser needs to know of them.
 namespace twinbench::input {
 
 // By column, in the file's own encoding; empty where the header names no unit.
@@ -22,8 +22,8 @@ UnitSymbols unit_symbols_in(const Row& header);
 // The field as read_number takes it, if it is a number that is not yet written so.
 std::optional<std::string> plain_spelling(std::string_view field, std::string_view symbol);
 
-// Rewrites such fields in whole records, padded with blanks so that no other byte moves. Returns
-// whether there were any.
+// Rewrites such fields in whole records, padded with blanks so that no other byte moves, and blanks
+// out code fences. Returns whether there were any.
 bool respell_numbers(std::span<char> records, Syntax syntax, const UnitSymbols& symbols);
 
 }  // namespace twinbench::input

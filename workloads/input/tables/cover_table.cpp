@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
-#include <map>
 #include <numeric>
 #include <set>
 #include <span>
@@ -13,10 +12,9 @@
 #include "platform/digest.hpp"
 #include "platform/errors.hpp"
 #include "results/text.hpp"
-#include "workloads/input/delimited/number.hpp"
-#include "workloads/input/encoding.hpp"
 #include "workloads/input/excerpt.hpp"
 #include "workloads/input/notes.hpp"
+#include "workloads/input/tables/likeness.hpp"
 
 namespace twinbench::input {
 namespace {
@@ -33,16 +31,6 @@ using TokenSet = std::set<std::string_view, TokenOrder>;
 
 std::string_view cell_of(const TokenRow& row, std::size_t column) {
   return column < row.tokens.size() ? row.tokens[column] : std::string_view();
-}
-
-// Equal for values that a reader would take for one, such as Linux and linux, or 1 and 1.0.
-std::string likeness_of(std::string_view value) {
-  const std::string loose(trim(loose_form(value)));
-  auto number = read_number(loose, '.');
-  if (!number || number->digit_count > kWordDigits) return "'" + loose;
-  if (number->digits == 0) return "0";
-  for (; number->digits % 10 == 0; number->digits /= 10) ++number->exponent;
-  return fmt::format("{}{}e{}", number->negative ? "-" : "", number->digits, number->exponent);
 }
 
 // The line `N t k v` that collections of covering arrays put above each.
@@ -89,8 +77,12 @@ std::optional<Declaration> declaration_among_rows(TokenRows rows) {
 
 class TableReader {
  public:
-  TableReader(const TokenTable& tokens, const std::string& name)
-      : tokens_(tokens), name_(name), rows_(tokens.rows), notes_(tokens.notes) {}
+  TableReader(const TokenTable& tokens, const std::string& name, Matching matching)
+      : tokens_(tokens),
+        name_(name),
+        matching_(matching),
+        rows_(tokens.rows),
+        notes_(tokens.notes) {}
 
   CoverTable read(std::optional<std::uint32_t> strength) {
     find_declaration();
@@ -111,7 +103,7 @@ class TableReader {
     if (table.all_tuples() >= 0x1p63) {
       throw InputError(name_ + ": the number of tuples overflows 64 bits: lower --strength");
     }
-    note_values_alike(table);
+    for (std::string& note : alike_.lines()) notes_.push_back(std::move(note));
     table.reading = Reading{tokens_.dialect, notes_};
     return table;
   }
@@ -176,21 +168,6 @@ class TableReader {
     }
   }
 
-  void note_values_alike(const CoverTable& table) {
-    Notes alike;
-    for (std::size_t index = 0; index < table.columns.size(); ++index) {
-      std::map<std::string, std::string_view> seen;
-      for (const std::string& value : table.columns[index].values) {
-        const auto [first, is_new] = seen.try_emplace(likeness_of(value), value);
-        if (is_new) continue;
-        alike.add(fmt::format(
-            "{}: {} and {} in field {} count as two values; if they are one, spell them alike",
-            name_, cite(first->second), cite(value), index + 1));
-      }
-    }
-    for (std::string& note : alike.lines()) notes_.push_back(std::move(note));
-  }
-
   void check_declaration(std::size_t width) {
     if (declared_->rows != rows_.size() || declared_->columns != width) {
       refuse(
@@ -238,7 +215,7 @@ class TableReader {
     return values;
   }
 
-  Column read_column(std::size_t index) const {
+  Column read_column(std::size_t index) {
     const TokenSet held = values_in(index);
     Column column{tokens_.header ? tokens_.header->tokens[index] : "", {held.begin(), held.end()}};
     for (const auto& row : rows_) {
@@ -246,17 +223,20 @@ class TableReader {
           std::ranges::lower_bound(column.values, cell_of(row, index), TokenOrder()) -
           column.values.begin());
     }
+    join_alike_values(column, matching_, name_, index, alike_);
     // Values that are declared and never used are gaps too, so they need names.
-    while (declared_ && column.values.size() < declared_->values) {
-      column.values.push_back(fmt::format("(unseen {})", column.values.size() - held.size() + 1));
+    for (int unseen = 1; declared_ && column.values.size() < declared_->values; ++unseen) {
+      column.values.push_back(fmt::format("(unseen {})", unseen));
     }
     return column;
   }
 
   const TokenTable& tokens_;
   const std::string& name_;
+  Matching matching_;
   TokenRows rows_;
   std::vector<std::string> notes_;
+  Notes alike_;
   std::optional<Declaration> declared_;
   TokenSet alphabet_;  // the declared values, where all columns spell them alike
 };
@@ -300,8 +280,8 @@ std::string CoverTable::digest() const {
 }
 
 CoverTable interpret_table(const TokenTable& tokens, const std::string& name,
-                           std::optional<std::uint32_t> strength) {
-  return TableReader(tokens, name).read(strength);
+                           std::optional<std::uint32_t> strength, Matching matching) {
+  return TableReader(tokens, name, matching).read(strength);
 }
 
 }  // namespace twinbench::input

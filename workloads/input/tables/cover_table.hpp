@@ -47,8 +47,20 @@ struct CoverTable {
   std::string digest() const;
 };
 
+// Which spellings in a column are one value. Those that Unicode holds to be the same always are.
+enum class Matching {
+  exact,
+  any_width,  // ４ is 4
+  loose,      // and Linux is linux, `yes.` is yes, and 1.0 is 1
+};
+
+// --match-values.
+OptionSpec matching_option();
+Matching read_matching(const Request& request);  // throws InputError
+
 // `strength` overrides that of an `N t k v` line. Throws InputError, naming the file as `name`.
 CoverTable interpret_table(const TokenTable& tokens, const std::string& name,
-                           std::optional<std::uint32_t> strength);
+                           std::optional<std::uint32_t> strength,
+                           Matching matching = Matching::any_width);
 
 }  // namespace twinbench::input

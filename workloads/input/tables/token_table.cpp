@@ -10,7 +10,7 @@
 #include "platform/files.hpp"
 #include "results/text.hpp"
 #include "workloads/input/delimited/number.hpp"
-#include "workloads/input/delimited/summary_label.hpp"
+#include "workloads/input/tables/extra_rows.hpp"
 
 namespace twinbench::input {
 namespace {
@@ -45,8 +45,10 @@ void read_token_rows(const Excerpt& body, Syntax syntax, TokenTable& table) {
     if (kind == Line::comment && !std::exchange(comment_noted, true)) {
       table.notes.push_back(body.place(&body.text[begin]) + std::string(kCommentNote));
     }
-    if (row.filled_width() > 0) table.rows.push_back(tokens_of(row, line));
-    line += count_line_ends(body.text.substr(begin, reader.offset() - begin));
+    row.text = body.text.substr(begin, reader.offset() - begin);
+    if (row.filled_width() > 0 && !is_code_fence(row.text))
+      table.rows.push_back(tokens_of(row, line));
+    line += count_line_ends(row.text);
   }
 }
 
@@ -68,17 +70,6 @@ void unify_spellings(std::vector<TokenRow>& rows) {
       if (!is_new) token = first->second;
     }
   }
-}
-
-// By column, how many of the rows have this row's token.
-std::vector<std::size_t> count_tokens(const TokenRow& row, std::span<const TokenRow> rows) {
-  std::vector<std::size_t> counts(row.tokens.size());
-  for (const TokenRow& other : rows) {
-    for (std::size_t at = 0; at < std::min(counts.size(), other.tokens.size()); ++at) {
-      counts[at] += other.tokens[at] == row.tokens[at] ? 1 : 0;
-    }
-  }
-  return counts;
 }
 
 // A plan uses each value many times, so a header shows itself by words that no row below has.
@@ -147,19 +138,6 @@ void take_header_of_words(TokenTable& table, Heading& heading, const std::string
   heading.header.emplace();
 }
 
-// Values are not added up, so nothing proves a total here.
-void note_total_row(TokenTable& table, const std::string& name) {
-  if (table.rows.size() < 2) return;
-  const TokenRow& last = table.rows.back();
-  const auto label = std::ranges::find_if(last.tokens, is_total_label);
-  if (label == last.tokens.end() || count_tokens(last, table.rows)[label - last.tokens.begin()] > 1)
-    return;
-  table.notes.push_back(
-      fmt::format("{}:{}: the row with {} was taken as data; if it sums up the rows above, give "
-                  "--skip-footer 1",
-                  printable(name), last.line, cite(*label)));
-}
-
 // The size of a first line `N t k v` that would mislead the search for the table's own heading.
 std::size_t size_of_counts_line(const Excerpt& file) {
   const Rows rows = sample_rows(file.text, {kBlanks, true});
@@ -192,8 +170,9 @@ TokenTable read_table(std::string_view bytes, const std::string& name, const Cho
   table.rows.resize(table.rows.size() -
                     std::min<std::size_t>(table.rows.size(), choices.skip_footer.value_or(0)));
   unify_spellings(table.rows);
-  if (!choices.skip_footer) note_total_row(table, name);
+  if (!choices.skip_footer) leave_out_total(table, name);
   if (!heading.header && !choices.header) take_header_of_words(table, heading, name);
+  if (!choices.skip_rows) leave_out_units(table, name);
   table.dialect = describe_dialect(find_byte_order_mark(bytes), decoded, heading, '.');
   return table;
 }

@@ -24,8 +24,9 @@ struct TitleLine {
   std::string text;  // UTF-8, as written
 };
 
-// Blank lines, comments and what --skip-rows and --skip-footer name are left out. Rows may differ
-// in length. Tokens of a column that are one text to Unicode are all spelled as the first is.
+// Blank lines, comments, units, totals and what --skip-rows and --skip-footer name are left out.
+// Rows may differ in length. Tokens of a column that are one text to Unicode are all spelled as the
+// first is.
 //
 // A first line of numbers alone, such as `N t k v`, is never taken for the header: it is
 // rows.front() if it has as many fields as the table and no header follows, else titles.front().

@@ -37,7 +37,8 @@ std::vector<std::size_t> starts_of_last_rows(const input::Excerpt& records, inpu
       if (line != input::Line::record && line != input::Line::comment) {
         throw records.error(&text[start], quote_problem(line));
       }
-      if (filled) starts.push_back(start);
+      const std::string_view record = text.substr(start, from + reader.offset() - start);
+      if (filled && !input::is_code_fence(record)) starts.push_back(start);
     }
     if (starts.size() < wanted && from > 0) continue;
     std::ranges::reverse(starts);
