@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "platform/quantities.hpp"
 #include "results/accept/checks.hpp"
@@ -76,16 +77,25 @@ RuleCheck check_required_cases(const Candidate& card, const Rules& rules) {
           accept_if(lacking.empty(), Decision::undecided), kTestInFull};
 }
 
+double soak_seconds_of(const RunResult& run) {
+  double seconds = 0;
+  for (const CaseResult& result : run.cases) {
+    if (result.soak && !result.soak->timeline.empty())
+      seconds = std::max(seconds, result.soak->timeline.back().elapsed_s);
+  }
+  return seconds;
+}
+
+// The longest soak. The views of a card take their turns in one, and share its start.
 RuleCheck check_soak(const Candidate& card, const Rules& rules) {
   constexpr double kLastTurnShare = 0.95;  // a soak ends on time, so its last case ends just before
+  std::map<std::string, double> by_start;
   double seconds = 0;
   for (const DeviceRuns* view : card.views) {
-    for (const RunResult* run : view->runs) {
-      for (const CaseResult& result : run->cases) {
-        if (result.soak && !result.soak->timeline.empty())
-          seconds = std::max(seconds, result.soak->timeline.back().elapsed_s);
-      }
-    }
+    std::map<std::string, double> own;  // so that a copy of a file adds nothing
+    for (const RunResult* run : view->runs)
+      own[run->started] = std::max(own[run->started], soak_seconds_of(*run));
+    for (const auto& [start, share] : own) seconds = std::max(seconds, by_start[start] += share);
   }
   const auto least = static_cast<double>(rules.least_soak_seconds);
   return {ReasonKind::untested,

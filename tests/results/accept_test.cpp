@@ -120,6 +120,21 @@ TEST(Accept, SlownessWithAnotherExplanationRejectsNoCard) {
             "accept");
 }
 
+TEST(Accept, TheViewsOfACardShareItsSoak) {
+  const auto soak = [](int night) {
+    RunResult run = sound_card(0, night);
+    run.mode = "soak";
+    run.cases[0].soak = Soak{.timeline = {{.elapsed_s = 31}}};
+    return run;
+  };
+  const AcceptOptions minute{.rules = {.least_soak_seconds = 60}};
+  EXPECT_EQ(decided({sound_card(), soak(2), through_opencl(soak(2))}, minute), "accept");
+  EXPECT_EQ(decided({sound_card(), soak(2), soak(2)}, minute), "undecided untested");
+  // Two short soaks never warm a card as a long one does.
+  EXPECT_EQ(decided({sound_card(), soak(2), through_opencl(soak(3))}, minute),
+            "undecided untested");
+}
+
 TEST(Accept, ASoakIsNotHeldToARestedCardsSpeed) {
   const RunResult soak = changed([](RunResult& run) { run.mode = "soak"; }, sound_card(0, 2));
   EXPECT_EQ(decided({sound_card(), at_speed(0.7, soak)}), "accept");
