@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "results/judge/judgement.hpp"
+
 namespace twinbench {
 namespace {
 
@@ -69,8 +71,8 @@ ExitCode conclude_run(std::vector<RunResult>& runs, const RunFacts& facts,
   }
   if (facts.end == RunEnd::finished) note_untested(runs, facts, gaps);
   for (const RunResult& run : runs) note_skipped_cases(run, facts, gaps);
-  // A failure stands however the run ended.
-  if (std::ranges::any_of(runs, has_failure)) {
+  // A failure stands however the run ended. Answers that differ are one, though each case passed.
+  if (judge_runs(runs).conclusion == Conclusion::fail) {
     for (RunResult& run : runs) run.verdict = judged_verdict(run);
     std::ranges::for_each(runs, acquit_sound_memory);
     add_cross_evidence(runs);

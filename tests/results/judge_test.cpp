@@ -78,6 +78,18 @@ TEST(ConcludeRun, AFailureStandsHoweverTheRunEnded) {
   }
 }
 
+TEST(ConcludeRun, DevicesThatPassWithDifferentAnswersFailTheRun) {
+  std::vector<RunResult> runs = {run_with("cuda:0", passed_case("a", 1)),
+                                 run_with("cuda:1", passed_case("a", 5))};
+  std::vector<std::string> gaps;
+  EXPECT_EQ(conclude_run(runs, {}, gaps), 0);  // speed never fails one
+  runs[1].cases[0].answer["best_cost"] = 3324;
+  EXPECT_EQ(conclude_run(runs, {}, gaps), 1);
+  EXPECT_EQ(conclude_run(runs, {RunEnd::interrupted}, gaps), 1);
+  runs[1].cases[0].input = "another";
+  EXPECT_EQ(conclude_run(runs, {}, gaps), 0);
+}
+
 TEST(ConcludeRun, AnUntestedDeviceCountsIfItWasWanted) {
   const auto gap_of = [](std::vector<RunResult> runs, const RunFacts& facts) {
     std::vector<std::string> gaps;
