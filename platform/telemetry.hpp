@@ -33,6 +33,8 @@ struct Telemetry {
   std::optional<bool> remap_pending;
   std::optional<bool> remap_failed;
   std::optional<std::vector<std::uint64_t>> xids;  // the driver's error events, each number once
+
+  bool operator==(const Telemetry&) const = default;
 };
 
 // For its lists, which hold each item once.

@@ -87,7 +87,7 @@ void add_round(CaseResult& total, const CaseReport& round, double elapsed_second
   }
   total.longest_launch_ms = std::max(before.longest_launch_ms, latest.longest_launch_ms);
   total.memory_tested_bytes = std::max(before.memory_tested_bytes, latest.memory_tested_bytes);
-  total.telemetry = joined(before.telemetry, latest.telemetry);
+  total.telemetry = joined(before.telemetry.reading(), latest.telemetry.reading());
 
   Soak& tally = total.soak.emplace(before.soak.value_or(Soak{}));
   tally.work += latest.work * static_cast<double>(latest.iterations);
@@ -97,7 +97,7 @@ void add_round(CaseResult& total, const CaseReport& round, double elapsed_second
        .iterations = latest.iterations,
        .failed_iterations = latest.failed_iterations,
        .rate = latest.rate,
-       .temperature_c = latest.telemetry ? latest.telemetry->temperature_c : std::nullopt,
+       .temperature_c = latest.telemetry.reading().value_or(Telemetry()).temperature_c,
        .throttled = !latest.throttled_samples.empty()});
   if (tally.timeline.size() > kMostIntervals) shorten_timeline(tally.timeline);
 }
@@ -111,8 +111,9 @@ void note_skipped_round(CaseResult& total, const CaseResult& round) {
 
 void add_background(CaseResult& total, CaseReport report, double elapsed_seconds) {
   const std::uint64_t passed = report.result.iterations;
-  report.result.telemetry = total.telemetry;
-  if (report.result.telemetry) report.result.telemetry->xids.reset();  // those are judged already
+  auto sensors = total.telemetry.reading();
+  if (sensors) sensors->xids.reset();  // those are judged already
+  report.result.telemetry = sensors;
   judge_case(report.result, report.facts);
   if (is_failure(report.result.verdict)) {
     // The judge counts from the load's start, and most of that is in the total.

@@ -122,7 +122,7 @@ std::vector<std::string> heat_readings(const Candidate& card) {
   for (const RunResult* run : card.runs) {
     note(run->telemetry);
     for (const CaseResult& result : run->cases) {
-      note(result.telemetry);
+      note(result.telemetry.reading());
       most_power = std::max(most_power, result.mean_power_w);
       for (std::size_t at = 0; result.soak && at < result.soak->timeline.size(); ++at)
         hottest = std::max(hottest, result.soak->timeline[at].temperature_c);

@@ -44,7 +44,7 @@ RuleCheck check_shares(const std::vector<Share>& shares, std::string_view whose,
                          .first->second;
     lowest = std::min(lowest, share.credited());
     values.push_back(share.value);
-    shared = shared || (share.credited() < least && share.seen.sensors() != nullptr &&
+    shared = shared || (share.credited() < least && share.seen.sensors() &&
                         share.seen.sensors()->other_processes > 0U);
   }
   std::size_t low_on_card = 0, low_in_a_view = 0;  // a case far below counts twice

@@ -10,7 +10,7 @@ namespace {
 
 // In watts; 0 if it is unknown.
 long power_limit_of(const Sighting& seen) {
-  return seen.sensors() == nullptr ? 0 : std::lround(seen.sensors()->power_limit_w.value_or(0));
+  return std::lround(seen.sensors().value_or(Telemetry()).power_limit_w.value_or(0));
 }
 
 std::uint64_t upper_median(const std::vector<std::uint64_t>& sorted) {

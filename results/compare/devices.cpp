@@ -100,9 +100,9 @@ void sort_by_card(std::vector<DeviceRuns>& devices) {
 
 }  // namespace
 
-const Telemetry* Sighting::sensors() const {
-  if (result->telemetry) return &*result->telemetry;
-  return run->telemetry ? &*run->telemetry : nullptr;
+std::optional<Telemetry> Sighting::sensors() const {
+  const auto own = result->telemetry.reading();
+  return own ? own : run->telemetry;
 }
 
 bool DeviceRuns::is_of_latest_run(const CaseResult* result) const {

@@ -16,8 +16,8 @@ struct Sighting {
   const RunResult* run = nullptr;
   const CaseResult* result = nullptr;
 
-  // The case's own reading, else the run's; null if there is neither.
-  const Telemetry* sensors() const;
+  // The case's own reading, else the run's; nothing if there is neither.
+  std::optional<Telemetry> sensors() const;
 };
 
 // One device through one backend, with all its runs.

@@ -26,7 +26,7 @@ void add_entry(Variants& variants, const Conditions& conditions, RowEntry entry)
     return conditions.input.empty() || known == conditions;
   });
   if (row == variants.end()) row = variants.insert(row, {.conditions = conditions});
-  if (row->unit.empty()) row->unit = entry.result->unit;
+  if (row->unit.empty()) row->unit = entry.result->unit.text();
   row->entries.push_back(entry);
 }
 

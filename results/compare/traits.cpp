@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "results/compare/devices.hpp"
 #include "results/model/case_views.hpp"
 #include "results/text.hpp"
 
@@ -36,7 +37,7 @@ Traits traits_of(const RunResult& run, const CaseResult& result) {
   if (device.ecc) traits["ECC"] = *device.ecc ? "on" : "off";
   if (device.compute_units > 0) traits["compute units"] = format_count(device.compute_units);
   if (device.clock_mhz > 0) traits["rated clock"] = fmt::format("{} MHz", device.clock_mhz);
-  if (const auto& telemetry = result.telemetry ? result.telemetry : run.telemetry) {
+  if (const auto telemetry = Sighting{&run, &result}.sensors()) {
     add_readings(*telemetry, traits);
   }
   return traits;

@@ -12,25 +12,24 @@ namespace {
 constexpr std::uint64_t kFastestRestingGeneration = 2;
 
 // In the order in which they were taken.
-std::vector<const Telemetry*> readings_of(const RunResult& run) {
-  std::vector<const Telemetry*> readings;
+std::vector<Telemetry> readings_of(const RunResult& run) {
+  std::vector<Telemetry> readings;
   for (const CaseResult& result : run.cases) {
-    if (result.telemetry) readings.push_back(&*result.telemetry);
+    if (const auto reading = result.telemetry.reading()) readings.push_back(*reading);
   }
-  if (run.telemetry) readings.push_back(&*run.telemetry);
+  if (run.telemetry) readings.push_back(*run.telemetry);
   return readings;
 }
 
 // The last reading at which the link was not resting.
-std::optional<PcieLink> link_of(const RunResult& run,
-                                const std::vector<const Telemetry*>& readings) {
+std::optional<PcieLink> link_of(const RunResult& run, const std::vector<Telemetry>& readings) {
   const Telemetry* chosen = nullptr;
   const auto alertness = [](const Telemetry* one) {
     return std::min(one->pcie_generation.value_or(0), kFastestRestingGeneration + 1);
   };
-  for (const Telemetry* reading : readings) {
-    if (!reading->pcie_generation && !reading->pcie_width) continue;
-    if (chosen == nullptr || alertness(reading) >= alertness(chosen)) chosen = reading;
+  for (const Telemetry& reading : readings) {
+    if (!reading.pcie_generation && !reading.pcie_width) continue;
+    if (chosen == nullptr || alertness(&reading) >= alertness(chosen)) chosen = &reading;
   }
   if (chosen == nullptr) return std::nullopt;
   PcieLink link{chosen->pcie_generation.value_or(0), chosen->pcie_width.value_or(0),
@@ -60,16 +59,16 @@ bool PcieLink::carried_too_much() const {
 std::vector<Vitals> vitals_of(const std::vector<const RunResult*>& runs) {
   std::map<double, Vitals> by_start;  // the views of one run share their start
   for (const RunResult* run : runs) {
-    const std::vector<const Telemetry*> readings = readings_of(*run);
+    const std::vector<Telemetry> readings = readings_of(*run);
     if (readings.empty()) continue;
     Vitals& vitals = by_start[start_time(*run)];
     vitals.run = run;
-    for (const Telemetry* reading : readings) {
-      vitals.ecc_corrected = std::max(vitals.ecc_corrected, reading->ecc_corrected);
-      vitals.ecc_uncorrected = std::max(vitals.ecc_uncorrected, reading->ecc_uncorrected);
-      vitals.remap_pending = std::max(vitals.remap_pending, reading->remap_pending);
-      vitals.remap_failed = std::max(vitals.remap_failed, reading->remap_failed);
-      if (reading->xids) vitals.xids.insert(reading->xids->begin(), reading->xids->end());
+    for (const Telemetry& reading : readings) {
+      vitals.ecc_corrected = std::max(vitals.ecc_corrected, reading.ecc_corrected);
+      vitals.ecc_uncorrected = std::max(vitals.ecc_uncorrected, reading.ecc_uncorrected);
+      vitals.remap_pending = std::max(vitals.remap_pending, reading.remap_pending);
+      vitals.remap_failed = std::max(vitals.remap_failed, reading.remap_failed);
+      if (reading.xids) vitals.xids.insert(reading.xids->begin(), reading.xids->end());
     }
     const auto link = link_of(*run, readings);
     if (link && (!vitals.link || link->width < vitals.link->width ||

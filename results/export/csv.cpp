@@ -40,7 +40,7 @@ CsvRecord case_record(CsvRecord record, const Judgement& judgement, const CaseRe
   record["input"] = result.input;
   record["revision"] = std::to_string(result.revision);
   record["verdict"] = to_string(result.verdict);
-  record["unit"] = result.unit;
+  record["unit"] = result.unit.text();
   record["message"] = result.findings.empty() ? result.reason : result.findings[0].message;
   if (!result.findings.empty()) record["finding"] = result.findings[0].kind_name();
   if (const Status status = judgement.status_of(result);

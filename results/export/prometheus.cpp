@@ -147,7 +147,7 @@ void add_speed_metrics(Exposition& out, const std::string& device_labels,
                                                               {"orders/s", "orders"},
                                                               {"combinations/s", "combinations"},
                                                               {"op/s", "operations"}};
-  const auto counted = kCounted.find(result.unit);
+  const auto counted = kCounted.find(result.unit.text());
   out.add(fmt::format("case_{}_per_second", counted == kCounted.end() ? "items" : counted->second),
           "The rate of a case that passed.", labels, result.rate);
   // Unlike the duration, this compares between devices that size a case differently.

@@ -54,7 +54,7 @@ std::string render_github(const Judgement& judgement) {
   for (const TrackedSpeed& speed : tracked_speeds(judgement)) {
     Json& entry = entries.emplace_back();
     entry["name"] = speed.name;
-    entry["unit"] = speed.result->unit;
+    entry["unit"] = speed.result->unit.text();
     entry["value"] = speed.rate;
     entry["extra"] = fmt::format("{}, driver {}, revision {}", speed.device->name,
                                  speed.device->driver, speed.result->revision);

@@ -45,6 +45,16 @@ void read_value(const Json& json, T& value) {
   }
 }
 
+void read_value(const Json& json, Term& term) {
+  std::string text;
+  read_value(json, text);
+  term = text;
+}
+
+void read_value(const Json& json, CaseTelemetry& telemetry) {
+  telemetry = json.get<Telemetry>();
+}
+
 template <class T>
 void read_value(const Json& json, std::optional<T>& value) {
   read_value(json, value.emplace());

@@ -37,8 +37,10 @@ void drop_bulk(CaseResult& result) {
   // Only whether there are any is asked.
   result.throttled_samples.resize(std::min<std::size_t>(result.throttled_samples.size(), 1));
   result.throttled_samples.shrink_to_fit();
-  std::erase_if(result.details.get_ref<Json::object_t&>(),
-                [](const auto& detail) { return detail.second.is_structured(); });
+  std::erase_if(result.details.get_ref<Json::object_t&>(), [](const auto& detail) {
+    return detail.second.is_structured() ||
+           (detail.first != kStarvedKey && detail.first != kImplementationKey);
+  });
   if (result.details.empty()) result.details = nullptr;
 }
 
@@ -51,8 +53,11 @@ RunResult SummaryReader::read(std::string_view text) try {
   RunResult run = parse_result(without_bulk(text, answers));
   run.context = nullptr;
   run.cases.shrink_to_fit();
+  CaseTelemetry previous;
   for (CaseResult& result : run.cases) {
     drop_bulk(result);
+    result.telemetry.share_with(previous);
+    previous = result.telemetry;
     const auto index = result.answer.find(kAnswerIndex);
     if (index == result.answer.end()) continue;
     result.shared_answer = shared_answer(answers.at(index->get<std::size_t>()));

@@ -10,8 +10,9 @@
 #include "results/model/result.hpp"
 
 // Reads result files into what the judge and the outputs need of them, so that thousands fit in
-// memory. A summary has no context and no nested details; a case has `samples` in place of its
-// times, and shares its answer with all that gave the same. It cannot be written back.
+// memory. A summary has no context, and of the details only those that result.hpp names; a case has
+// `samples` in place of its times, and shares its answer with all that gave the same. It cannot be
+// written back.
 namespace twinbench {
 
 class SummaryReader {

@@ -20,6 +20,12 @@ struct KeyWriter {
   void operator()(const char* key, const std::optional<T>& value, bool /*required*/) {
     object[key] = value ? Json(*value) : Json();
   }
+  void operator()(const char* key, const Term& term, bool /*required*/) {
+    object[key] = term.text();
+  }
+  void operator()(const char* key, const CaseTelemetry& telemetry, bool required) {
+    (*this)(key, telemetry.reading(), required);
+  }
 };
 
 std::vector<double> credible_times(std::vector<double> seconds) {

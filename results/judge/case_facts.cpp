@@ -93,9 +93,12 @@ void judge_skip(CaseResult& result, const Excuse& excuse) {
   result.reason = excuse.reason;
 }
 
+bool was_shared(const CaseResult& result) {
+  return result.telemetry.reading().value_or(Telemetry()).other_processes > 0U;
+}
+
 void judge_trouble(CaseResult& result, const Trouble& trouble, bool device_opened) {
-  const bool shared = result.telemetry && result.telemetry->other_processes > 0U;
-  if (trouble.kind == FindingKind::allocation && shared) {
+  if (trouble.kind == FindingKind::allocation && was_shared(result)) {
     return judge_skip(
         result,
         {SkipCause::busy, fmt::format("busy: other processes hold its memory ({})", trouble.text)});
@@ -133,8 +136,9 @@ void judge_card_errors(CaseResult& result, const CaseFacts& facts) {
                     "case",
                     facts.new_ecc_corrected, facts.new_ecc_uncorrected));
   }
-  if (!result.telemetry || !result.telemetry->xids || result.telemetry->xids->empty()) return;
-  const std::vector<std::uint64_t>& xids = *result.telemetry->xids;
+  const auto sensors = result.telemetry.reading();
+  if (!sensors || !sensors->xids || sensors->xids->empty()) return;
+  const std::vector<std::uint64_t>& xids = *sensors->xids;
   add(std::ranges::find_first_of(xids, kGraveXids) != xids.end(), FindingKind::xid,
       fmt::format("the driver reported Xid {} during this case", fmt::join(xids, ", ")));
 }
@@ -144,7 +148,7 @@ void note_slow_multiprocessors(CaseResult& result,
                                const std::map<std::uint32_t, std::uint64_t>& groups) {
   constexpr double kGroupsToTell = 64;
   constexpr double kSlowShare = 2.0 / 3;
-  if (groups.empty() || (result.telemetry && result.telemetry->other_processes > 0U)) return;
+  if (groups.empty() || was_shared(result)) return;
   std::vector<double> counts;
   counts.reserve(groups.size());
   for (const auto& entry : groups) counts.push_back(static_cast<double>(entry.second));

@@ -34,7 +34,7 @@ struct Drift {
 // A new driver, library or power limit changes the speed for a reason, so the series ends there.
 Series series_of(const DeviceRuns& device, const Sighting& latest) {
   const auto limit = [](const Sighting& one) {
-    return one.sensors() != nullptr ? one.sensors()->power_limit_w : std::nullopt;
+    return one.sensors().value_or(Telemetry()).power_limit_w;
   };
   const CaseResult& wanted = *latest.result;
   Series series;
@@ -49,7 +49,7 @@ Series series_of(const DeviceRuns& device, const Sighting& latest) {
       if ((*run)->device.driver != latest.run->device.driver || limit(seen) != limit(latest) ||
           implementation_of(result) != implementation_of(wanted))
         return series;
-      if (seen.sensors() == nullptr || seen.sensors()->other_processes.value_or(0) == 0)
+      if (seen.sensors().value_or(Telemetry()).other_processes.value_or(0) == 0)
         series.push_back(seen);
     }
   }
@@ -108,7 +108,7 @@ void add_drift(Judgement& judgement, std::size_t device, const std::vector<Drift
       count_of(worst.runs, "run"), day_of(*worst.first.run),
       format_rate(*worst.first.result->rate, now.unit), format_rate(*now.rate, now.unit));
   const auto heat = [](const Sighting& one) {
-    return one.sensors() != nullptr ? one.sensors()->temperature_c : std::nullopt;
+    return one.sensors().value_or(Telemetry()).temperature_c;
   };
   const auto before = heat(worst.first), after = heat(worst.last);
   const bool warmer = before && after && *after >= *before + kWarmerC;

@@ -160,7 +160,7 @@ void judge_slowdowns(Judgement& judgement, const Card& card, const Vitals& lates
   for (const std::size_t view : card.views) {
     const DeviceRuns& device = judgement.devices[view];
     for (const auto& [run, result] : device.latest_of_each_case())
-      look(*run, result->telemetry, result);
+      look(*run, result->telemetry.reading(), result);
     if (device.latest().started == latest.run->started)
       look(device.latest(), device.latest().telemetry, nullptr);
   }

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "platform/telemetry.hpp"
+#include "results/model/case_telemetry.hpp"
 #include "results/model/kinds.hpp"
+#include "results/model/term.hpp"
 
 // What a result file holds: the facts of one device's run. Member names are the JSON keys, which
 // json/keys.hpp lists. What a file does not say keeps its default.
@@ -105,7 +107,7 @@ struct Soak {
 
 // How near a case comes to what the device can do at all.
 struct Limit {
-  std::string ceiling;         // a key of RunResult::ceilings
+  Term ceiling;                // a key of RunResult::ceilings
   double share = 0;            // 1 is the ceiling itself
   bool fits_in_cache = false;  // so the share may exceed 1
 };
@@ -117,9 +119,10 @@ struct SampleSummary {
   double spread = 0;  // see relative_spread
 };
 
+// A fleet has hundreds of thousands, so each byte here counts.
 struct CaseResult {
   std::string name;
-  std::string workload;
+  Term workload;
   int revision = 0;
   std::string input;  // a digest; empty if the case ended before it read its input
   CaseVerdict verdict = CaseVerdict::error;
@@ -133,15 +136,15 @@ struct CaseResult {
   std::vector<std::size_t> throttled_samples;  // indices into `seconds`
   double work = 0;                             // of one iteration
   std::optional<double> rate;                  // work over the median; null unless it passed
-  std::string unit;
-  std::string timer;          // "device", "host" (device events were not credible) or "wall"
+  Term unit;
+  Term timer;                 // "device", "host" (device events were not credible) or "wall"
   bool launch_bound = false;  // too short to show more than launch latency
   double longest_launch_ms = 0;
   std::uint64_t iterations = 0;  // checked ones, the cold one included
   std::uint64_t failed_iterations = 0;
   std::uint64_t memory_tested_bytes = 0;
   std::vector<Finding> findings;  // a passing case may have some, such as "timer"
-  std::optional<Telemetry> telemetry;
+  CaseTelemetry telemetry;
   std::optional<Soak> soak;
   std::optional<Limit> limit;
   std::optional<double> mean_power_w;  // while it was timed; null if that was too short to tell

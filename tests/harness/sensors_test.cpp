@@ -30,7 +30,7 @@ CaseReport annotated(SensorLog& log, const std::vector<SensorReading>& readings,
 TEST(SensorLog, NeverTakesARestingLinkForAPoorOne) {
   SensorLog log(reading_at(0, 1));
   const auto generation = [&](const std::vector<SensorReading>& readings) {
-    return annotated(log, readings).result.telemetry.value().pcie_generation;
+    return annotated(log, readings).result.telemetry.reading().value().pcie_generation;
   };
   EXPECT_EQ(generation({reading_at(9, 1), reading_at(10.01, 1)}), std::nullopt);
   EXPECT_EQ(generation({reading_at(10.5, 1), reading_at(11, 4)}), 4U);

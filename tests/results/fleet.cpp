@@ -98,7 +98,9 @@ void scale_speed(RunResult& run, double factor) {
 void edit_sensors(RunResult& run, const std::function<void(Telemetry&)>& edit) {
   edit(*run.telemetry);
   for (CaseResult& result : run.cases) {
-    if (result.telemetry) edit(*result.telemetry);
+    auto sensors = result.telemetry.reading();
+    if (sensors) edit(*sensors);
+    result.telemetry = sensors;
   }
 }
 

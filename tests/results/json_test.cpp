@@ -53,6 +53,24 @@ TEST(ResultFile, SurvivesARoundTrip) {
   EXPECT_EQ(read.cases[1].findings[0].evidence->first_wrong[0].actual, "0x14");
 }
 
+TEST(Summary, KeepsEveryCasesOwnReading) {
+  const std::vector<std::optional<Telemetry>> readings = {
+      Telemetry{.temperature_c = 40, .power_w = 120.5, .ecc_corrected = 0},
+      Telemetry{.sm_clock_mhz = 1200, .temperature_c = 0, .ecc_corrected = 0},
+      Telemetry{.sm_clock_mhz = 1200, .temperature_c = 0, .ecc_corrected = 1},
+      Telemetry{.throttle_reasons = {"thermal"}, .ecc_corrected = 1},
+      std::nullopt,
+      Telemetry{}};
+  RunResult run = run_of("desk", "cuda:0", {});
+  for (const auto& reading : readings) {
+    run.cases.emplace_back(passed_case(std::to_string(run.cases.size()), 1)).telemetry = reading;
+  }
+  const RunResult summary = SummaryReader().read(serialize(run));
+  for (std::size_t at = 0; at < readings.size(); ++at) {
+    EXPECT_EQ(summary.cases.at(at).telemetry.reading(), readings[at]) << at;
+  }
+}
+
 TEST(Summary, SharesEqualAnswersAndKeepsOthersApart) {
   RunResult run =
       run_of("h", "cuda:0", {passed_case("a", 1), passed_case("b", 1), passed_case("c", 1)});

@@ -94,7 +94,8 @@ std::vector<RunResult> hostile_runs() {
       run_of(name, "cuda:0", {passed_case(name, 1), wrong, skipped_case(name + "2", name)}),
       run_of(name + "b", "cuda:0", {passed_case(name, 2)})};
   for (RunResult& run : runs) {
-    run.device.name = run.device.driver = run.version = run.cases[0].unit = name;
+    run.device.name = run.device.driver = run.version = name;
+    run.cases[0].unit = name;
     run.telemetry.emplace().throttle_reasons = {name};
     run.ceilings[name] = 1;
   }
