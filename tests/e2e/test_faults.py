@@ -76,6 +76,15 @@ def test_every_workload_names_the_fault(twinbench, options, fault, verdict, expe
     assert not {name: kinds(case) for name, case in cases.items() if not kinds(case) & expected}
 
 
+def test_a_launch_without_a_group_size_is_shortened_too(twinbench):
+    twinbench.binary = TEST_LIBRARIES / "check" / "programs" / "opencl_dlopen"
+    twinbench.inject("none")
+    assert twinbench.command().code == 0
+    twinbench.inject("shorten")
+    run = twinbench.command()
+    assert (run.code, "counts_from" in run.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("options", RUNS.values(), ids=RUNS)
 def test_old_data_fails_every_case_whose_result_changes(twinbench, options):
     twinbench.inject("stale")

@@ -136,7 +136,8 @@ cl_int launch_and_spoil(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
                         const size_t* offset, const size_t* global, const size_t* local,
                         cl_uint waits, const cl_event* wait_list, cl_event* event) {
   std::vector<size_t> extent(global, global + dimensions);
-  if (afflicted() && fault_is("shorten")) extent[0] = extent[0] / local[0] / 2 * local[0];
+  const size_t group = local != nullptr ? local[0] : 1;  // a program may leave it to the driver
+  if (afflicted() && fault_is("shorten")) extent[0] = extent[0] / group / 2 * group;
   if (afflicted() && (fault_is("drop") || extent[0] == 0)) {
     return driver.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   }
