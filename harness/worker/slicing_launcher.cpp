@@ -63,10 +63,12 @@ Sample SlicingLauncher::launch_slice(Range slice, const std::function<void(Range
     failed_launch_seconds_ = host.seconds();
     throw;
   }
+  const double host_seconds = host.seconds();
   const Sample time{.device_seconds = claimed.device_seconds,
-                    .host_seconds = host.seconds(),
+                    .host_seconds = host_seconds,
                     .launches = 1,
-                    .compiled = claimed.compiled};
+                    .compiled = claimed.compiled,
+                    .clocks_have_agreed = clocks_agree(claimed.device_seconds, host_seconds)};
   totals_ += time;
   if (!time.compiled) {
     busy_seconds_ += time.host_seconds;

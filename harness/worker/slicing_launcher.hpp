@@ -29,7 +29,9 @@ class SlicingLauncher final : public Launcher {
   // Once the launches from here on have used up the time limit, the next one throws Skip.
   void begin_iteration();
   // Of the launches since the last call.
-  Sample take_totals() { return std::exchange(totals_, {}); }
+  Sample take_totals() {
+    return std::exchange(totals_, {.clocks_have_agreed = totals_.clocks_have_agreed});
+  }
   // While set, each range is taken for this share of an iteration, and a launch throws Skip once
   // it is clear that the iteration would be over the time limit.
   void watch_time_limit(std::optional<double> share) { watched_share_ = share; }

@@ -20,20 +20,20 @@ bool impossible(const Sample& sample) {
 }
 
 bool far_too_short(const Sample& sample, double overhead) {
-  return sample.device_seconds <
-         0.6 * (sample.host_seconds - overhead * static_cast<double>(sample.launches));
+  return !clocks_agree(sample.device_seconds,
+                       sample.host_seconds - overhead * static_cast<double>(sample.launches));
 }
 
 // A false clock is stuck, or off by the same factor each time. A late host, or a queue behind
-// another program, is not so regular.
-bool regularly_off(const std::vector<Sample>& samples) {
+// another program, can be as regular over many launches, but spares one now and then.
+bool regularly_off(const std::vector<Sample>& samples, bool clocks_have_agreed) {
   const auto factor = [](const Sample& one) { return one.host_seconds / one.device_seconds; };
   const auto per_launch = [](const Sample& one) { return one.device_seconds / one.launches; };
   const auto within = [&](double ratio, auto figure) {
     const auto [least, most] = std::ranges::minmax(samples, {}, figure);
     return figure(most) <= ratio * figure(least);
   };
-  return within(1.3, factor) || within(1 + 1e-9, per_launch);
+  return (!clocks_have_agreed && within(1.3, factor)) || within(1 + 1e-9, per_launch);
 }
 
 // Whether a launch is too short to stand out from the cost of launching.
@@ -51,6 +51,10 @@ bool is_launch_bound(const std::vector<Sample>& samples, double median_seconds, 
 
 }  // namespace
 
+bool clocks_agree(double device_seconds, double host_seconds) {
+  return device_seconds >= 0.6 * host_seconds;
+}
+
 Sample& Sample::operator+=(const Sample& other) {
   device_seconds += other.device_seconds;
   host_seconds += other.host_seconds;
@@ -59,6 +63,7 @@ Sample& Sample::operator+=(const Sample& other) {
   starved_seconds += other.starved_seconds;
   launches += other.launches;
   compiled = compiled || other.compiled;
+  clocks_have_agreed = clocks_have_agreed || other.clocks_have_agreed;
   ended_at = std::max(ended_at, other.ended_at);
   return *this;
 }
@@ -69,6 +74,8 @@ bool TimerJudge::believes(const std::vector<Sample>& samples) {
     lie_ = *sample;
     return false;
   }
+  clocks_have_agreed_ =
+      clocks_have_agreed_ || std::ranges::any_of(samples, &Sample::clocks_have_agreed);
   // A busy host is late now and then, so only a gap in every sample counts against the events.
   const auto always_short = [&](double overhead) {
     return std::ranges::all_of(samples, [=](auto& one) { return far_too_short(one, overhead); });
@@ -76,7 +83,7 @@ bool TimerJudge::believes(const std::vector<Sample>& samples) {
   const bool beyond_lateness = std::ranges::all_of(
       samples, [](const Sample& one) { return one.host_seconds > 10 * kMostOverhead; });
   if (samples.size() >= 3 && beyond_lateness && always_short(kMostOverhead) &&
-      regularly_off(samples)) {
+      regularly_off(samples, clocks_have_agreed_)) {
     lie_ = samples.back();
   }
   return !always_short(samples.size() >= 3 ? kUsualOverhead : kMostOverhead);

@@ -18,12 +18,17 @@ struct Sample {
   std::uint64_t launches = 0;
   bool compiled = false;  // so it is no measurement
   double ended_at = 0;    // by monotonic_seconds()
+  // The two clocks agreed on some launch of the case so far, timed or not.
+  bool clocks_have_agreed = false;
 
   double seconds(bool wall_clock, bool by_events) const {
     return wall_clock ? wall_seconds : by_events ? device_seconds : host_seconds;
   }
   Sample& operator+=(const Sample& other);
 };
+
+// Whether the events account for most of the time that the host saw.
+bool clocks_agree(double device_seconds, double host_seconds);
 
 // Decides whether a device's events can be believed. One proven lie counts for good.
 class TimerJudge {
@@ -34,6 +39,7 @@ class TimerJudge {
 
  private:
   std::optional<Sample> lie_;
+  bool clocks_have_agreed_ = false;  // in any case
 };
 
 // Sets the times of a case whose checks all passed, by the best clock that can be believed.

@@ -93,6 +93,25 @@ TEST(TimerJudge, AHostThatIsAlwaysLateByChanceIsNoLie) {
   EXPECT_FALSE(judge.lie());
 }
 
+TEST(TimerJudge, AHostThatIsSteadilyLateIsNoLieOnceTheClocksHaveAgreed) {
+  auto late = samples_of(0.366, 0.873);
+  late[1].device_seconds = 0.38;
+  TimerJudge unconfirmed;
+  EXPECT_FALSE(unconfirmed.believes(late));
+  EXPECT_TRUE(unconfirmed.lie());
+
+  auto spared = late;
+  spared[0] += {.clocks_have_agreed = true};
+  TimerJudge judge;
+  for (const auto& samples : {spared, late}) {
+    EXPECT_FALSE(judge.believes(samples));
+    EXPECT_FALSE(judge.lie());
+  }
+  // A stuck clock agrees with the host whenever a launch happens to take that long.
+  EXPECT_FALSE(judge.believes(samples_of(0.366, 0.873)));
+  EXPECT_TRUE(judge.lie());
+}
+
 TEST(TimerJudge, SlowLaunchesAreNoLie) {
   TimerJudge judge;
   EXPECT_FALSE(judge.believes(samples_of(1e-5, 1e-3)));
