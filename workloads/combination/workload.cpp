@@ -13,7 +13,8 @@ namespace combination {
 namespace {
 
 CaseInfo named(const std::string& name) {
-  return {.name = "combination/" + name, .revision = 1, .unit = "combinations/s"};
+  const int revision = name.starts_with("cover") ? 2 : 1;
+  return {.name = "combination/" + name, .revision = revision, .unit = "combinations/s"};
 }
 
 CaseInfo named(std::string_view kind, const Subsets& subsets) {

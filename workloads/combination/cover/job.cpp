@@ -11,6 +11,7 @@ namespace twinbench::combination {
 namespace {
 
 constexpr std::uint32_t kRowsPerSet = sizeof(RowSet) * 8;
+constexpr std::uint32_t kEarlyRows = sizeof(HalfSet) * 8;  // those searched for every tuple
 
 // Bit sets cost time for each tuple, and are quick only for those in the first 256 rows. Marks cost
 // time for each row.
@@ -25,7 +26,9 @@ std::vector<RowSet> row_sets_of(const Table& table) {
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     for (std::size_t row = 0; row < table.rows(); ++row) {
       const std::size_t symbol = first_symbol[column] + table.columns[column].cells[row];
-      sets[row / kRowsPerSet * symbols + symbol].words[row / 64 % 4] |= u64{1} << row % 64;
+      RowSet& set = sets[row / kRowsPerSet * symbols + symbol];
+      HalfSet& half = row % kRowsPerSet < kEarlyRows ? set.early : set.late;
+      half.words[row % kEarlyRows / 32] |= 1U << row % 32;
     }
   }
   return sets;
@@ -77,9 +80,10 @@ class CoverJob : public Job {
 
   JobFacts facts() const override {
     const auto sets = static_cast<double>(subsets_.count());
-    // A logic instruction for each tuple and 32 rows, or a multiply-add for each cell of a set.
+    // A logic instruction for each tuple and 32 early rows, or a multiply-add for each cell of a
+    // set.
     const double operations =
-        by_bit_sets_ ? table_.all_tuples() * divide_up(std::min(table_.rows(), kRowsPerSet), 32)
+        by_bit_sets_ ? table_.all_tuples() * divide_up(std::min(table_.rows(), kEarlyRows), 32)
                      : sets * table_.rows() * table_.strength;
     return {.units = subsets_.count(),
             .work = sets,

@@ -22,6 +22,22 @@ typedef struct {
   u64 last_rank;  // of the sets that begin with it
 } Prefix;
 
+DEVICE u64 triangle(u32 side) {
+  return (u64)side * (side + 1) / 2;
+}
+
+// Neighbours in rank differ in their last column, and so in how many sets begin with them. But the
+// prefixes that share all except two columns form a triangle, and in its mirror image neighbours
+// share their last column. A triangle that the launch holds only a part of stays as it is.
+DEVICE void mirror_last_two(Unranker* unranker, const CoverLaunch* launch, u64 prefix_rank) {
+  const u32 side = unranker->slack;
+  const u64 end = prefix_rank + unranker->after + 1;
+  if (end > launch->prefix_end || end < launch->prefix_begin + triangle(side + 1)) return;
+  const u32 row = find_slack(unranker->terms, unranker->width, 2, unranker->after);
+  const u32 place = (u32)(unranker->after - triangle(row));
+  unranker->after = triangle(side - place) + side - row;
+}
+
 DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
                         GLOBAL const u32* first_symbol, u64 prefix_rank, Prefix* prefix) {
   const SubsetSpace all = launch->space;
@@ -33,6 +49,7 @@ DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
   prefix->next_column = 0;
   prefix->last_rank = all.count - 1;
   for (u32 i = 0; i < prefixes.strength; ++i) {
+    if (unranker.left == 2) mirror_last_two(&unranker, launch, prefix_rank);
     const u32 column = take_index(&unranker);
     prefix->first_symbol[i] = first_symbol[column];
     prefix->levels[i] = first_symbol[column + 1] - first_symbol[column];
@@ -43,26 +60,28 @@ DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
   }
 }
 
+DEVICE bool meet(HalfSet a, HalfSet b) {
+  u32 common = 0;
+  for (u32 word = 0; word < 4; ++word) common |= a.words[word] & b.words[word];
+  return common != 0;
+}
+
+DEVICE void intersect(HalfSet* rows, HalfSet more) {
+  for (u32 word = 0; word < 4; ++word) rows->words[word] &= more.words[word];
+}
+
 DEVICE void find_rows(const Prefix* prefix, u32 tuple, GLOBAL const RowSet* row_sets,
                       RowSet* rows) {
-  for (u32 word = 0; word < 4; ++word) rows->words[word] = ~(u64)0;
+  for (u32 word = 0; word < 4; ++word) rows->early.words[word] = rows->late.words[word] = ~0U;
 #pragma unroll 1  // unrolled, it takes the registers of the loop that matters
   for (u32 i = 0; i < prefix->length; ++i) {
     // No `%` beside the `/`: compilers pair them in a way that Oclgrind cannot run.
     const u32 rest = tuple / prefix->levels[i];
     const RowSet more = row_sets[prefix->first_symbol[i] + tuple - rest * prefix->levels[i]];
     tuple = rest;
-    for (u32 word = 0; word < 4; ++word) rows->words[word] &= more.words[word];
+    intersect(&rows->early, more.early);
+    intersect(&rows->late, more.late);
   }
-}
-
-DEVICE bool meet(RowSet a, RowSet b) {
-  u32 common = 0;
-  for (u32 word = 0; word < 4; ++word) {
-    common |= (u32)a.words[word] & (u32)b.words[word];
-    common |= (u32)(a.words[word] >> 32) & (u32)(b.words[word] >> 32);
-  }
-  return common != 0;
 }
 
 // Bit i of `unmet` says that the first 256 rows lack tuple `first_tuple + i` with `symbol`.
@@ -75,10 +94,29 @@ DEVICE u32 search_later_rows(BitTable table, const Prefix* prefix, u32 first_tup
       if ((unmet >> i & 1) == 0) continue;
       RowSet rows;
       find_rows(prefix, first_tuple + i, table.row_sets, &rows);
-      if (meet(rows, table.row_sets[symbol])) unmet ^= 1u << i;
+      const RowSet last = table.row_sets[symbol];
+      if (meet(rows.early, last.early) | meet(rows.late, last.late)) unmet ^= 1u << i;
     }
   }
   return count_bits(unmet);
+}
+
+// Nearly always so, in a table of few values.
+DEVICE bool all_meet_early(const RowSet* rows, HalfSet early) {
+  bool all = true;
+  UNROLL
+  for (u32 i = 0; i < kTuplesAtOnce; ++i) all &= meet(rows[i].early, early);
+  return all;
+}
+
+// A bit for each tuple that shares no row with `last`.
+DEVICE u32 find_unmet(const RowSet* rows, RowSet last) {
+  u32 unmet = 0;
+  UNROLL
+  for (u32 i = 0; i < kTuplesAtOnce; ++i) {
+    if (!(meet(rows[i].early, last.early) | meet(rows[i].late, last.late))) unmet |= 1u << i;
+  }
+  return unmet;
 }
 
 // The set that ends in column c, from `begin` to `end` - 1, has the rank `rank_shift + c`.
@@ -88,23 +126,30 @@ DEVICE void cover_prefix(BitTable table, const Prefix* prefix, u32 begin, u32 en
   const u32 last_tuple = prefix->tuples - 1;
   for (u32 tuple = 0; tuple < prefix->tuples; tuple += kTuplesAtOnce) {
     const u32 live = min((u32)kTuplesAtOnce, prefix->tuples - tuple);
-    RowSet a, b, c, d;
-    find_rows(prefix, tuple, table.row_sets, &a);
-    find_rows(prefix, min(tuple + 1, last_tuple), table.row_sets, &b);
-    find_rows(prefix, min(tuple + 2, last_tuple), table.row_sets, &c);
-    find_rows(prefix, min(tuple + 3, last_tuple), table.row_sets, &d);
-    u32 turns = 0;
-    // Downwards, so that neighbouring work-items load the same symbol.
-    for (u32 symbol = table.first_symbol[end]; symbol-- > lowest_symbol; ++turns) {
-      const RowSet rows = table.row_sets[symbol];
-      const bool in_a = meet(a, rows), in_b = meet(b, rows);
-      const bool in_c = meet(c, rows), in_d = meet(d, rows);
-      if (in_a & in_b & in_c & in_d) continue;
-      const u32 unmet = ~(in_a | in_b << 1 | in_c << 2 | in_d << 3) & ((1u << live) - 1);
-      add_missing(tally, rank_shift + table.column_of[symbol],
-                  search_later_rows(table, prefix, tuple, unmet, symbol));
+    RowSet rows[kTuplesAtOnce];
+    UNROLL
+    for (u32 i = 0; i < kTuplesAtOnce; ++i) {
+      find_rows(prefix, min(tuple + i, last_tuple), table.row_sets, rows + i);
     }
-    tally->tuples += turns * live;
+    u32 symbols = 0;
+    // Downwards, so that neighbouring work-items load the same symbols.
+    for (u32 above = table.first_symbol[end]; above > lowest_symbol;) {
+      const u32 first = max(above, lowest_symbol + 2) - 2;
+      const HalfSet one = table.row_sets[first].early;
+      const HalfSet other = table.row_sets[above - 1].early;
+      if (!(all_meet_early(rows, one) & all_meet_early(rows, other))) {
+#pragma unroll 1
+        for (u32 symbol = first; symbol < above; ++symbol) {
+          const u32 unmet = find_unmet(rows, table.row_sets[symbol]) & ((1u << live) - 1);
+          if (unmet == 0) continue;
+          add_missing(tally, rank_shift + table.column_of[symbol],
+                      search_later_rows(table, prefix, tuple, unmet, symbol));
+        }
+      }
+      symbols += above - first;
+      above = first;
+    }
+    tally->tuples += symbols * live;
   }
   tally->sets += end - begin;
   tally->rank_sum += rank_shift * (end - begin) + (u64)(begin + end - 1) * (end - begin) / 2;

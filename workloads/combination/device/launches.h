@@ -45,7 +45,12 @@ typedef struct {
   u32 unused;
 } GroupTally;
 
-// One bit for each of 256 rows.
 typedef struct __attribute__((aligned(16))) {
-  u64 words[4];
+  u32 words[4];
+} HalfSet;
+
+// One bit for each of 256 rows.
+typedef struct {
+  HalfSet early;
+  HalfSet late;
 } RowSet;

@@ -19,6 +19,7 @@ DEVICE void start_unranking(Unranker* unranker, SubsetSpace space, GLOBAL const 
   unranker->after = space.count - 1 - rank;
   unranker->highest = space.columns - space.strength;
   unranker->width = unranker->highest + 1;
+  unranker->slack = unranker->highest;
   unranker->left = space.strength;
 }
 

@@ -30,12 +30,15 @@ DEVICE void add_tally(Tally* total, Tally part) {
 
 DEVICE void report_group(Tally own, u32 opens_pass, u32 nonce, LOCAL Tally* scratch,
                          GLOBAL GroupTally* results) {
-  scratch[item_id()] = own;
-  local_barrier();
+  // Each round, the upper half of the work-items that are left hand their tallies to the lower.
+  for (u32 left = group_size(); left > 1; left = (left + 1) / 2) {
+    const u32 kept = (left + 1) / 2;
+    if (item_id() >= kept && item_id() < left) scratch[item_id()] = own;
+    local_barrier();
+    if (item_id() + kept < left) add_tally(&own, scratch[item_id() + kept]);
+  }
   if (item_id() == 0) {
     GLOBAL GroupTally* result = results + group_id();
-#pragma unroll 1
-    for (u32 item = 1; item < group_size(); ++item) add_tally(&own, scratch[item]);
     if (opens_pass) {
       result->nonce = nonce;
     } else {
