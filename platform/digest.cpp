@@ -1,6 +1,6 @@
 #include "platform/digest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "platform/input_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "workloads/input/excerpt.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

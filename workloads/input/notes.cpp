@@ -1,6 +1,6 @@
 #include "workloads/input/notes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "results/text.hpp"
 #include "workloads/input/delimited/number.hpp"

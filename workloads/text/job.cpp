@@ -1,6 +1,6 @@
 #include "workloads/text/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "platform/quantities.hpp"
 #include "platform/stopwatch.hpp"

@@ -1,6 +1,6 @@
 #include "workloads/text/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "platform/errors.hpp"
 #include "workloads/text/answer/answer.hpp"

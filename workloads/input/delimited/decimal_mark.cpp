@@ -1,6 +1,6 @@
 #include "workloads/input/delimited/decimal_mark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "workloads/input/delimited/dialect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "platform/quantities.hpp"
 #include "results/text.hpp"

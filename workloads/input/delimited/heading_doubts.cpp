@@ -1,5 +1,5 @@
 // The ways in which a heading is known to be misread, each as a note. None changes the reading.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 // Finds the separator by trying each: the one that splits a header, most rows and most numbers out
 // of the sample wins. Blanks are weighed last, since they also pad the fields of the others.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "workloads/input/folders/selection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

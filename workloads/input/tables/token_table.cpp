@@ -1,6 +1,6 @@
 #include "workloads/input/tables/token_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

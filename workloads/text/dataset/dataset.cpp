@@ -1,6 +1,6 @@
 #include "workloads/text/dataset/dataset.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

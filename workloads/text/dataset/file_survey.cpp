@@ -1,5 +1,5 @@
 // Finds how a file is saved and where its body can be cut, ahead of the reading that parses it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "platform/quantities.hpp"
 #include "results/text.hpp"

@@ -1,6 +1,6 @@
 #include "workloads/text/dataset/footer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

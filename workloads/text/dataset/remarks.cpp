@@ -1,6 +1,6 @@
 #include "workloads/text/dataset/remarks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
