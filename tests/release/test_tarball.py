@@ -1,0 +1,116 @@
+"""The tarball and the .deb, here and in a bare Debian 13 that has PoCL and nothing else."""
+
+import json
+import re
+
+import pytest
+from image import QUICK_POCL, RULES, kernel_cache
+
+from tools import ROOT, call
+
+NOBODY = 65534
+WORK = ROOT / "build-package"
+ARM_ONLY = {72, 87, 88, 101, 110}
+
+
+@pytest.fixture(scope="module")
+def bare_debian():
+    """Kept between runs, since it takes minutes to fetch."""
+    root = WORK / "trixie"
+    if not root.exists():
+        partial = root.with_suffix(".partial")
+        call("rm", "-rf", "--one-file-system", partial)
+        minimal = ("--variant=minbase", "--include=pocl-opencl-icd,ocl-icd-libopencl1")
+        call("debootstrap", *minimal, "trixie", partial, timeout=1800)
+        partial.rename(root)
+    return root
+
+
+def user_in(root, home):
+    """Runs commands there as nobody, who can write only to `home`, which is seen as /tmp."""
+
+    def run(*command, expect=0):
+        return call(
+            *("bwrap", "--ro-bind", root, "/", "--dev", "/dev", "--proc", "/proc"),
+            *("--ro-bind", "/sys", "/sys", "--bind", home, "/tmp", "--chdir", "/tmp"),
+            *("--unshare-pid", "--die-with-parent", *kernel_cache(NOBODY), *command),
+            env={"PATH": "/usr/bin:/bin", "HOME": "/tmp", **QUICK_POCL},
+            user=NOBODY,
+            group=NOBODY,
+            extra_groups=[],
+            timeout=1200,
+            expect=expect,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="module", params=["here", "bare_debian"])
+def installed(request, made, open_folder):
+    """A user's shell, the program, unpacked in a path with a blank, and their home."""
+    home = open_folder()
+    run = user_in("/" if request.param == "here" else request.getfixturevalue("bare_debian"), home)
+    call("cp", made(".tar.gz"), home / "download.tar.gz")
+    run("mkdir", "my tools")
+    run("tar", "-xf", "download.tar.gz", "-C", "my tools", "--strip-components=1")
+    return run, "/tmp/my tools/bin/twinbench", home
+
+
+def test_quick_passes_and_compare_reads_it(installed):
+    run, twinbench, _ = installed
+    assert "PASS" in run(twinbench, "run", "--quick", "--device", "cpu", "--out", "quick").stdout
+    assert json.loads(run(twinbench, "compare", "quick", "--json").stdout)["findings"] == []
+
+
+def test_accept_decides(installed):
+    run, twinbench, home = installed
+    (home / "rules.json").write_text(json.dumps(RULES))
+    done = run(twinbench, "accept", "--device", "cpu", "--duration", "1s", "--rules", "rules.json")
+    assert done.stdout.startswith("ACCEPT")
+
+
+def test_it_runs_on_the_oldest_glibc_itself(prefix):
+    glibc = WORK / "tools" / "x86_64-conda-linux-gnu" / "sysroot" / "lib64"
+    loader = (glibc / "ld-2.28.so", "--inhibit-cache", "--library-path", glibc)
+    program = prefix / "bin" / "twinbench"
+    assert "=> /lib" not in call(*loader, "--list", program).stdout
+    assert "H100" in call(*loader, program, "compare", ROOT / "results" / "reference").stdout
+
+
+def test_it_has_machine_code_for_every_card_of_the_toolkit_and_ptx(prefix):
+    def numbers(*command):
+        return set(map(int, re.findall(r"sm_(\d+)", call(*command).stdout)))
+
+    cards = numbers("nvcc", "--list-gpu-code") - ARM_ONLY
+    program = (prefix / "bin" / "twinbench").read_bytes()
+    fatbins = list(WORK.glob("generated/programs/*/kernels.fatbin"))
+    assert fatbins
+    for fatbin in fatbins:
+        assert fatbin.read_bytes() in program
+        built = numbers("cuobjdump", "--list-elf", fatbin)
+        for card in cards:  # code runs on the later cards of its generation
+            assert any(code // 10 == card // 10 and code <= card for code in built), (fatbin, card)
+        assert max(built) in numbers("cuobjdump", "--list-ptx", fatbin)
+
+
+def test_it_brings_the_licences_of_what_is_linked_in(prefix):
+    licences = prefix / "share" / "doc" / "twinbench" / "licences"
+    for library, words in {
+        "libbenchmark": "Apache",
+        "libboost": "Boost Software License",
+        "libcli11": "BSD",
+        "libfmt": "Victor Zverovich",
+        "libstdc++-and-libgcc": "RUNTIME LIBRARY EXCEPTION",
+        "libutf8proc": "Unicode",
+        "nlohmann-json3": "Niels Lohmann",
+        "opencl-clhpp-headers": "Khronos",
+    }.items():
+        assert words in (licences / library).read_text()
+
+
+def test_the_deb_installs_on_another_release_and_runs(made, bare_debian, open_folder):
+    root = open_folder() / "root"
+    call("cp", "--archive", bare_debian, root)
+    call("cp", made(".deb"), root / "twinbench.deb")
+    call("chroot", root, "dpkg", "--install", "twinbench.deb")
+    assert "PASS" in user_in(root, open_folder())("twinbench", "run", "--quick").stdout
