@@ -1,6 +1,6 @@
 #include "workloads/input/tables/likeness.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <utility>
