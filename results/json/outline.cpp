@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -36,12 +37,25 @@ std::optional<std::size_t> end_of_flat_list(std::string_view text, std::size_t a
   return quotes % 2 == 0 ? std::optional(end) : std::nullopt;
 }
 
+// The index of the next quote or bracket, or the text's size.
+std::size_t next_mark(std::string_view text, std::size_t at) {
+  static constexpr auto kIsMark = [] {
+    std::array<bool, 256> is_mark{};
+    for (const unsigned char mark : std::string_view("\"[]{}")) is_mark[mark] = true;
+    return is_mark;
+  }();
+  const std::string_view left = text.substr(std::min(at, text.size()));
+  return std::find_if(left.begin(), left.end(), [](unsigned char byte) { return kIsMark[byte]; }) -
+         text.begin();
+}
+
 std::optional<BulkyValue::Kind> bulky_kind(int depth, std::string_view key, char bracket) {
   constexpr int kInCase = 4;  // the file, "twinbench", "cases" and the case
   if (depth == 1 && bracket == '[' && key == "benchmarks") return BulkyValue::Kind::rows;
   if (depth != kInCase) return std::nullopt;
   if (bracket == '[' && key == "cpu_seconds") return BulkyValue::Kind::cpu_seconds;
   if (bracket == '{' && key == "answer") return BulkyValue::Kind::answer;
+  if (bracket == '{' && key == "telemetry") return BulkyValue::Kind::telemetry;
   return std::nullopt;
 }
 
@@ -54,7 +68,7 @@ std::vector<BulkyValue> find_bulky_values(std::string_view text) {
   std::size_t open_at = 0;
   int open_depth = 0;
   int depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  for (std::size_t at = next_mark(text, 0); at < text.size(); at = next_mark(text, at + 1)) {
     const char byte = text[at];
     if (byte == '"') {
       const std::size_t opening = std::exchange(at, end_of_string(text, at));
@@ -89,8 +103,9 @@ Json parse_without_rows(std::string_view text) {
     if (kind == BulkyValue::Kind::rows) rows = value.substr(1, value.size() - 2);
   }
   const std::size_t cut = rows.data() - text.data();
-  std::string rest(text.substr(0, cut));
-  rest += text.substr(cut + rows.size());
+  // No other source parses unsigned bytes, so the linker keeps this file's optimised parser.
+  std::vector<unsigned char> rest(text.begin(), text.begin() + cut);
+  rest.insert(rest.end(), text.begin() + cut + rows.size(), text.end());
   try {
     return Json::parse(rest);
   } catch (const Json::parse_error& error) {

@@ -8,7 +8,12 @@
 namespace twinbench {
 
 struct BulkyValue {
-  enum class Kind { rows, cpu_seconds, answer } kind;  // rows: the top-level "benchmarks"
+  enum class Kind {
+    rows,
+    cpu_seconds,
+    answer,
+    telemetry
+  } kind;  // rows: the top-level "benchmarks"
   std::string_view text;
 };
 

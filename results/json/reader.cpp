@@ -83,7 +83,7 @@ struct KeyReader {
 
   template <class T>
   void operator()(const char* key, T& value, bool required) const {
-    const auto found = object.find(key);
+    const auto found = object.find(std::string_view(key));
     if (found == object.end() || found->is_null()) {
       if (required) throw KeyError(fmt::format(".{} is missing", key));
       return;

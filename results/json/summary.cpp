@@ -1,7 +1,11 @@
 #include "results/json/summary.hpp"
 
 #include <algorithm>
+#include <array>
 #include <exception>
+#include <map>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "platform/errors.hpp"
@@ -13,22 +17,63 @@ namespace twinbench {
 namespace {
 
 constexpr const char* kAnswerIndex = "answer number";
+constexpr const char* kTelemetryIndex = "telemetry number";
 
-// The file without its bulky values. An answer gives way to its index in `answers`.
-std::string without_bulk(std::string_view text, std::vector<std::string_view>& answers) {
+// The file without its bulky values. An answer or a reading gives way to its index in `set_aside`.
+std::string without_bulk(std::string_view text, std::vector<std::string_view>& set_aside) {
   std::string rest;
   const char* from = text.data();
   for (const auto& [kind, value] : find_bulky_values(text)) {
     rest.append(from, value.data());
     from = value.data() + value.size();
     if (kind == BulkyValue::Kind::answer) {
-      rest.append("{\"").append(kAnswerIndex).append("\":" + std::to_string(answers.size()) + '}');
-      answers.push_back(value);
+      rest.append("{\"")
+          .append(kAnswerIndex)
+          .append("\":" + std::to_string(set_aside.size()) + '}');
+      set_aside.push_back(value);
+    } else if (kind == BulkyValue::Kind::telemetry) {
+      // The index becomes one of the case's details.
+      rest.append("null,\"")
+          .append(kTelemetryIndex)
+          .append("\":" + std::to_string(set_aside.size()));
+      set_aside.push_back(value);
     } else {
       rest += "[]";
     }
   }
   return rest.append(from, text.data() + text.size());
+}
+
+// Readings are half of a file's keys, and most differ in a few numbers alone. So those are cut
+// out, and the rest is parsed only if it is not among the `known`.
+Telemetry read_telemetry(std::string_view text, std::map<std::string, Telemetry>& known) {
+  static constexpr std::array kMoving = {
+      std::pair{"\"sm_clock_mhz\":", &Telemetry::sm_clock_mhz},
+      std::pair{"\"temperature_c\":", &Telemetry::temperature_c},
+      std::pair{"\"memory_temperature_c\":", &Telemetry::memory_temperature_c},
+      std::pair{"\"power_w\":", &Telemetry::power_w}};
+  // In an inner object, the same names would be other keys.
+  if (text.find('{', 1) != std::string_view::npos) return Json::parse(text).get<Telemetry>();
+  std::string steady(text);
+  std::array<std::optional<double>, kMoving.size()> numbers;
+  for (std::size_t at = 0; at < kMoving.size(); ++at) {
+    const std::string_view key = kMoving[at].first;
+    const std::size_t found = steady.rfind(key);  // of two, the parser takes the last
+    if (found == std::string::npos) continue;
+    const std::size_t begin = found + key.size();
+    const std::size_t size = steady.find_first_of(",}", begin) - begin;
+    const Json value = Json::parse(steady.substr(begin, size), nullptr, false);
+    if (!value.is_number()) continue;
+    numbers[at] = value.get<double>();
+    steady.replace(begin, size, "null");
+  }
+  const auto [entry, is_new] = known.try_emplace(steady);
+  if (is_new) entry->second = Json::parse(steady).get<Telemetry>();
+  Telemetry reading = entry->second;
+  for (std::size_t at = 0; at < kMoving.size(); ++at) {
+    if (numbers[at]) reading.*kMoving[at].second = numbers[at];
+  }
+  return reading;
 }
 
 void drop_bulk(CaseResult& result) {
@@ -49,18 +94,22 @@ void drop_bulk(CaseResult& result) {
 RunResult SummaryReader::read(std::string_view text) try {
   // A crash can leave a hole of zeros anywhere, in the rows too.
   if (text.find('\0') != std::string_view::npos) throw InputError("it holds NUL bytes");
-  std::vector<std::string_view> answers;
-  RunResult run = parse_result(without_bulk(text, answers));
+  std::vector<std::string_view> set_aside;
+  RunResult run = parse_result(without_bulk(text, set_aside));
   run.context = nullptr;
   run.cases.shrink_to_fit();
   CaseTelemetry previous;
+  std::map<std::string, Telemetry> known;
   for (CaseResult& result : run.cases) {
+    if (const auto index = result.details.find(kTelemetryIndex); index != result.details.end()) {
+      result.telemetry = read_telemetry(set_aside.at(index->get<std::size_t>()), known);
+    }
     drop_bulk(result);
     result.telemetry.share_with(previous);
     previous = result.telemetry;
     const auto index = result.answer.find(kAnswerIndex);
     if (index == result.answer.end()) continue;
-    result.shared_answer = shared_answer(answers.at(index->get<std::size_t>()));
+    result.shared_answer = shared_answer(set_aside.at(index->get<std::size_t>()));
     result.answer = nullptr;
   }
   return run;

@@ -71,6 +71,26 @@ TEST(Summary, KeepsEveryCasesOwnReading) {
   }
 }
 
+TEST(Summary, ReadsAnOddReadingAsTheWholeReaderDoes) {
+  RunResult run = run_of("desk", "cuda:0", {passed_case("a", 1)});
+  run.cases[0].telemetry = Telemetry{};
+  Json file = Json::parse(serialize(run));
+  file["twinbench"]["cases"][0]["telemetry"] = "here";
+  const auto with = [text = file.dump()](const std::string& reading) {
+    return std::string(text).replace(text.find("\"here\""), 6, reading);
+  };
+  for (const char* reading :
+       {R"({"power_w":1e2})", R"({"power_w" : 5})", R"({"power_w":5,"power_w":null})",
+        R"({"power_w":5,"hbm":{"power_w":9}})", R"({"throttle_reasons":["\"power_w\":7,"]})"}) {
+    EXPECT_EQ(SummaryReader().read(with(reading)).cases[0].telemetry.reading(),
+              parse_result(with(reading)).cases[0].telemetry.reading())
+        << reading;
+  }
+  for (const char* reading : {R"({"power_w":"5"})", R"({"power_w":5 6})", R"({"power_w":5,})"}) {
+    EXPECT_THROW(SummaryReader().read(with(reading)), InputError) << reading;
+  }
+}
+
 TEST(Summary, SharesEqualAnswersAndKeepsOthersApart) {
   RunResult run =
       run_of("h", "cuda:0", {passed_case("a", 1), passed_case("b", 1), passed_case("c", 1)});
