@@ -24,6 +24,7 @@ twinbench_library(supervisor
     supervisor/coverage_tally.cpp
     supervisor/dealer.cpp
     supervisor/device_session.cpp
+    supervisor/head_start.cpp
     supervisor/input_ledger.cpp
     supervisor/inventory.cpp
     supervisor/ladder.cpp

@@ -18,6 +18,11 @@
 // "environment-error". To "ask-sensors" the supervisor replies with a SensorReading. A "background"
 // event may come at any time, with the CaseReport of what such a load has done since its last.
 //
+// Three commands only save time, and get their "done" at once. {"read": CaseOrder} and
+// {"open": DeviceAddress} start that part of the next order in the background, and what goes wrong
+// there is that order's. After {"leave": null} the worker no longer holds the user's terminal or
+// pipes.
+//
 // A worker that is sent {"sense": SensorOrder} is sent nothing else, and opens no device.
 namespace twinbench {
 
@@ -39,13 +44,16 @@ struct DeviceAddress {
 struct Effort {
   double slice_seconds = 0.1;
   double max_seconds = 60;  // for one iteration
-  // Where these two are equal, neither the budget nor a stable median ends the case sooner.
+  // Where these two are equal, neither the budget nor a stable median ends the case sooner. With 0
+  // there is only the cold iteration, which gives the answer and no time.
   std::uint64_t least_repetitions = 3;
   std::uint64_t most_repetitions = 200;
   double budget_seconds = 2;
   bool stop_when_stable = true;
   bool diagnose = true;
   bool stepped = false;  // idle for half of the time, in sharp steps
+
+  bool timed() const { return most_repetitions > 0; }
 };
 
 struct CaseOrder {

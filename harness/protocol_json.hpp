@@ -69,9 +69,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trouble, kind, text, launch_seconds, passing_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excuse, cause, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Times, seconds, cpu_seconds, throttled_samples, ended_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseFacts, device_opened, wrong, troubles, excuse, times,
-                                   timer_lie, bytes_past_cache, peak_bytes_per_second,
-                                   new_ecc_corrected, new_ecc_uncorrected, passed_alone,
-                                   groups_by_multiprocessor)
+                                   right_untimed, timer_lie, bytes_past_cache,
+                                   peak_bytes_per_second, new_ecc_corrected, new_ecc_uncorrected,
+                                   passed_alone, groups_by_multiprocessor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseReport, result, facts, parts, iteration_seconds,
                                    ceiling_work, units, wrong_values, worker_sound, done,
                                    timed_busy_share, load_steps)

@@ -65,6 +65,8 @@ class ChildProcess {
   Channel& channel() { return *channel_; }
   // Nothing if it is still running after that long.
   std::optional<ExitStatus> wait(double seconds);
+  // Kills it, and what it started, and spares the destructor the wait for that.
+  void abandon();
 
  private:
   int id_ = 0;
@@ -80,6 +82,9 @@ bool interrupted();
 
 // Makes a write to a closed pipe, or past the limit on file size, fail instead of killing.
 void survive_failed_writes();
+
+// Whoever reads this process's output from a pipe then need not wait for its end.
+void release_standard_streams();
 
 // Without destructors or exit handlers, in which drivers hang.
 [[noreturn]] void exit_now(int code);

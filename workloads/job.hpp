@@ -88,6 +88,8 @@ class Job {
 
   // Keys that go beside the answer and may differ between devices.
   virtual Json details() const { return Json::object(); }
+  // More such keys, for a ceiling that depends on the input. It is called after timed passes.
+  virtual Json measure_ceiling() { return Json::object(); }
   // How many equal work-groups each multiprocessor has completed in passes over the whole job.
   // Empty where the device cannot tell.
   virtual std::map<std::uint32_t, std::uint64_t> groups_by_multiprocessor() const { return {}; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -35,6 +36,7 @@ struct CaseInfo {
   double growth = 1;
   bool wall_clock = false;  // timed as all of Job::run, because it reads files or copies
   bool shareable = true;    // --split may deal it among devices
+  bool answers = true;      // false if --answer leaves it out, for a case that gives the same
   Ceiling ceiling = Ceiling::none;
   double soak_weight = 1;   // its share of a soak's time, beside the other cases'
   bool fills_gaps = false;  // a hot load in little memory, which a soak runs while the host is busy
@@ -49,6 +51,10 @@ class Case {
   virtual ~Case() = default;
   const CaseInfo& info() const { return info_; }
 
+  // Does now what `bind` would do without the device, such as reading files, so that a driver can
+  // start meanwhile. Any thread may call it, but never during a `bind`. Long work calls
+  // `checkpoint`, which is Launcher's.
+  virtual void read_input(const std::function<void()>& /*checkpoint*/) const {}
   // Builds kernels, allocates and loads the input. Throws Skip if the device cannot take the case.
   // The case, the device and the launcher outlive the job.
   virtual std::unique_ptr<Job> bind(Device& device, Launcher& launcher) const = 0;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <limits>
@@ -90,6 +92,11 @@ void add_effort_options(CLI::App& command, RunOptions& options) {
           ->excludes(repetitions);
   command.add_flag("--split", options.split, "Share each job among the devices")
       ->excludes(duration);
+  command
+      .add_flag("--answer", options.answer_only,
+                "Only the checked answer to your own input, from one device, with no timing")
+      ->excludes("--quick", "--repetitions", "--together", "--duration", "--split",
+                 "--expect-gpus");
 }
 
 void add_workload_options(CLI::App& command, RunOptions& options) {
@@ -104,14 +111,40 @@ void add_workload_options(CLI::App& command, RunOptions& options) {
   }
 }
 
-int run(RunOptions options, bool as_json) {
+void settle_effort(RunOptions& options) {
   Effort& effort = options.effort;
-  if (options.selection.quick && effort.least_repetitions != effort.most_repetitions) {
+  if (options.answer_only) {
+    if (options.devices.size() > 1) throw InputError("--answer uses one device; give one --device");
+    effort.least_repetitions = effort.most_repetitions = 0;
+  } else if (options.selection.quick && effort.least_repetitions != effort.most_repetitions) {
     effort.most_repetitions = kQuickRepetitions;
     effort.budget_seconds = kQuickBudgetSeconds;
   }
-  const std::string host = options.host;
-  const RunOutcome outcome = supervise_run(std::move(options));
+}
+
+void print_answers(const RunOutcome& outcome, bool as_json) {
+  const RunResult& result = outcome.results.front();
+  if (as_json) {
+    Json answers = Json::object();
+    for (const CaseResult& one : result.cases) answers[one.name] = one.answer;
+    std::cout << dump_json({{"device", result.device.id}, {"answers", answers}}) << '\n';
+  } else {
+    for (const std::string& line : outcome.answers) std::cout << printable(line) << '\n';
+  }
+  std::cout.flush();
+  std::cerr << printable(
+                   fmt::format("Computed on {} ({}) and checked by the host. The result is in {}",
+                               result.device.id, result.device.name, outcome.folder.string()))
+            << '\n';
+}
+
+int run(RunOptions options, bool as_json) {
+  settle_effort(options);
+  const RunOutcome outcome = supervise_run(options);
+  if (options.answer_only && outcome.exit_code == kExitPass) {
+    print_answers(outcome, as_json);
+    return kExitPass;
+  }
   const Judgement judgement = judge_runs(outcome.results, {.gaps = outcome.gaps});
   if (as_json) {
     std::cout << dump_json(findings_json(judgement)) << '\n';
@@ -121,7 +154,8 @@ int run(RunOptions options, bool as_json) {
   }
   std::cout.flush();
   try {
-    const auto page = write_report_page(outcome.folder, host, "report", render_html(judgement));
+    const auto page =
+        write_report_page(outcome.folder, options.host, "report", render_html(judgement));
     std::cerr << "Results are in " << printable(outcome.folder.string()) << "; open "
               << printable(page.filename().string()) << " there\n";
   } catch (const EnvironmentError& error) {

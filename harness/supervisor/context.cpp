@@ -53,10 +53,11 @@ RunResult start_result(const RunOptions& options) {
   result.version = kVersion;
   result.command = options.command;
   result.seed = options.selection.seed;
-  result.mode = options.soak_seconds ? "soak"
-                : options.split      ? "split"
-                : options.together   ? "together"
-                                     : "alone";
+  result.mode = options.soak_seconds  ? "soak"
+                : options.split       ? "split"
+                : options.together    ? "together"
+                : options.answer_only ? "answer"
+                                      : "alone";
   result.timer = "device";
   result.device.host = options.host;
   result.context = benchmark_context(result);
@@ -95,7 +96,9 @@ std::string reproduce_command(const RunOptions& options, const CaseOrder& order,
     add("--case", order.name);
   }
   if (options.selection.quick || owner == workloads().end()) words.emplace_back("--quick");
-  if (options.effort.least_repetitions == options.effort.most_repetitions) {
+  if (options.answer_only) {
+    words.emplace_back("--answer");
+  } else if (options.effort.least_repetitions == options.effort.most_repetitions) {
     add("--repetitions", std::to_string(options.effort.most_repetitions));
   }
   // Devices that ran at once may be part of the fault.

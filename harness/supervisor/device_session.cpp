@@ -100,8 +100,7 @@ void DeviceSession::request(const PlannedCase& planned, const CaseOrder& order,
     if (!worker_) {
       auto environment = chosen_.device.environment;
       if (!caches_allowed_) environment.merge(environment_without_caches());
-      worker_.emplace(environment,
-                      std::max(options_.timeout_seconds, 2 * options_.effort.slice_seconds));
+      worker_ = std::make_unique<WorkerHandle>(environment, options_.patience_seconds());
     }
     const auto on_event = [&](auto& event, auto& body) { hear(event, body, report); };
     worker_->request({{"measure", order}}, on_event, [this] { return is_shared(); }).get_to(report);
@@ -286,7 +285,7 @@ void DeviceSession::release_worker() {
   since_observed_.reset();
   if (!worker_) return;
   try {
-    worker_->dismiss();
+    options_.answer_only ? worker_->abandon() : worker_->dismiss();
     worker_.reset();
   } catch (const WorkerLost& lost) {
     worker_.reset();

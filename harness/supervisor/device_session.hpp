@@ -3,8 +3,10 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "harness/supervisor/console.hpp"
 #include "harness/supervisor/coverage_tally.hpp"
@@ -57,6 +59,8 @@ class DeviceSession {
   void record(CaseResult result, const CaseOrder& order);
   void save() const;
 
+  // For the first order. It may be null, and its thread outlives the session's work.
+  void adopt(std::unique_ptr<WorkerHandle> worker) { worker_ = std::move(worker); }
   // From the next order on, which gets a new worker.
   void use_caches(bool allowed);
   void release_worker();
@@ -78,7 +82,7 @@ class DeviceSession {
   InputLedger& inputs_;
   RunResult result_;
   std::filesystem::path path_;
-  std::optional<WorkerHandle> worker_;
+  std::unique_ptr<WorkerHandle> worker_;
   std::map<std::string, CaseReport> reports_;
   int hangs_ = 0;
   std::function<void(CaseReport)> on_background_;

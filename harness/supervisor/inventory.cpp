@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <future>
 #include <set>
 #include <tuple>
@@ -21,15 +22,19 @@ void append(Inventory& to, const Inventory& from) {
   to.absences.insert(to.absences.end(), from.absences.begin(), from.absences.end());
 }
 
-Inventory probe(Backend backend, const Environment& environment, double timeout_seconds) {
-  // The worker is killed once it has answered: its teardown has nothing to tell.
-  WorkerHandle worker(environment, timeout_seconds);
+Inventory probe(Backend backend, const Environment& environment, WorkerHandle& worker) {
   const Json reply = worker.request({{"discover", backend}});
   Inventory found{{}, reply.at("absences")};
   for (const Json& device : reply.at("devices")) {
     found.devices.push_back({device.at("record"), device.at("address"), environment});
   }
   return found;
+}
+
+Inventory probe(Backend backend, const Environment& environment, double timeout_seconds) {
+  // The worker is killed once it has answered: its teardown has nothing to tell.
+  WorkerHandle worker(environment, timeout_seconds);
+  return probe(backend, environment, worker);
 }
 
 Absence broken_driver(const std::string& source, const WorkerLost& lost, bool drives_gpus) {
@@ -68,10 +73,12 @@ Inventory probe_apart(Backend backend, const std::vector<InstalledDriver>& drive
 }
 
 // One broken driver takes down a process that loads them all, so then each gets its own.
-Inventory probe_backend(Backend backend, double timeout_seconds) {
+Inventory probe_backend(Backend backend, double timeout_seconds,
+                        std::unique_ptr<WorkerHandle>& lent) {
   try {
-    return probe(backend, {}, timeout_seconds);
+    return lent ? probe(backend, {}, *lent) : probe(backend, {}, timeout_seconds);
   } catch (const WorkerLost& lost) {
+    if (lent) lent.reset();
     const auto drivers = installed_drivers(backend);
     if (std::ranges::none_of(drivers, &InstalledDriver::registered)) {
       return {{}, {broken_driver(backend_name(backend), lost, true)}};
@@ -125,27 +132,6 @@ bool is_nvidia_card(const ListedDevice& device) {
   return device.record.backend == "cuda" || device.record.platform.starts_with("NVIDIA");
 }
 
-// Adds what only a card's sensors tell of it.
-void ask_sensors(std::vector<ListedDevice>& devices, double timeout_seconds) {
-  std::map<std::string, SensorWatch> watches;
-  for (const ListedDevice& device : devices) {
-    const DeviceRecord& record = device.record;
-    if (record.uuid || record.pci) watches.try_emplace(record.hardware, record, timeout_seconds);
-  }
-  for (ListedDevice& device : devices) {
-    const auto watch = watches.find(device.record.hardware);
-    if (watch == watches.end()) continue;
-    const auto reading = watch->second.read();
-    device.has_sensors = reading.has_value();
-    device.sensor_trouble = watch->second.trouble();
-    if (!reading) continue;
-    device.record.serial = reading->serial;
-    device.record.vbios = reading->vbios;
-    if (device.address.backend == Backend::cuda && reading->driver)
-      device.record.driver = *reading->driver;
-  }
-}
-
 }  // namespace
 
 std::vector<Absence> Inventory::failing_drivers() const {
@@ -183,12 +169,14 @@ void identify_devices(std::vector<ListedDevice>& devices, bool cuda_list_is_bind
   }
 }
 
-Inventory take_inventory(const std::vector<Backend>& backends, const std::string& host,
-                         double timeout_seconds) {
+Inventory list_devices(const std::vector<Backend>& backends, const std::string& host,
+                       double timeout_seconds, std::unique_ptr<WorkerHandle>& lent) {
+  std::unique_ptr<WorkerHandle> none;
   std::vector<std::future<Inventory>> probes;
   probes.reserve(backends.size());
   for (const Backend backend : backends) {
-    probes.push_back(std::async(std::launch::async, probe_backend, backend, timeout_seconds));
+    probes.push_back(std::async(std::launch::async, probe_backend, backend, timeout_seconds,
+                                std::ref(backend == backends.back() ? lent : none)));
   }
   Inventory inventory;
   for (auto& one : probes) append(inventory, one.get());
@@ -202,6 +190,33 @@ Inventory take_inventory(const std::vector<Backend>& backends, const std::string
   identify_devices(inventory.devices,
                    visible != nullptr && (cuda_lists_cards || cuda_hides_all || *visible == '\0'));
   for (ListedDevice& device : inventory.devices) device.record.host = host;
+  return inventory;
+}
+
+void ask_sensors(std::span<ListedDevice> devices, double timeout_seconds) {
+  std::map<std::string, SensorWatch> watches;
+  for (const ListedDevice& device : devices) {
+    const DeviceRecord& record = device.record;
+    if (record.uuid || record.pci) watches.try_emplace(record.hardware, record, timeout_seconds);
+  }
+  for (ListedDevice& device : devices) {
+    const auto watch = watches.find(device.record.hardware);
+    if (watch == watches.end()) continue;
+    const auto reading = watch->second.read();
+    device.has_sensors = reading.has_value();
+    device.sensor_trouble = watch->second.trouble();
+    if (!reading) continue;
+    device.record.serial = reading->serial;
+    device.record.vbios = reading->vbios;
+    if (device.address.backend == Backend::cuda && reading->driver)
+      device.record.driver = *reading->driver;
+  }
+}
+
+Inventory take_inventory(const std::vector<Backend>& backends, const std::string& host,
+                         double timeout_seconds) {
+  std::unique_ptr<WorkerHandle> none;
+  Inventory inventory = list_devices(backends, host, timeout_seconds, none);
   ask_sensors(inventory.devices, timeout_seconds);
   return inventory;
 }

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "harness/protocol.hpp"
+#include "harness/supervisor/worker_handle.hpp"
 
 namespace twinbench {
 
@@ -29,6 +32,12 @@ struct Inventory {
 // Asks workers, so that this process loads no driver.
 Inventory take_inventory(const std::vector<Backend>& backends, const std::string& host,
                          double timeout_seconds);
+
+// Its two halves. `lent`, unless it is null, lists the last backend and lives on with that driver
+// started; it becomes null if it is lost.
+Inventory list_devices(const std::vector<Backend>& backends, const std::string& host,
+                       double timeout_seconds, std::unique_ptr<WorkerHandle>& lent);
+void ask_sensors(std::span<ListedDevice> devices, double timeout_seconds);
 
 // Drops the cards that CUDA_VISIBLE_DEVICES hides, numbers the rest, and gives the views of one
 // card the same `hardware`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -22,7 +23,11 @@ struct RunOptions {
   bool together = false;
   bool split = false;
   std::optional<double> soak_seconds;
+  bool answer_only = false;  // one device, one untimed iteration, and no ceilings
   std::vector<std::string> command;
+
+  // Of silence, after which a worker that measures is hung.
+  double patience_seconds() const { return std::max(timeout_seconds, 2 * effort.slice_seconds); }
 };
 
 }  // namespace twinbench

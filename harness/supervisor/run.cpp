@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/supervisor/context.hpp"
+#include "harness/supervisor/head_start.hpp"
 #include "harness/supervisor/schedule.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
@@ -30,15 +31,19 @@ CaseList cases_to_run(const Catalogue& catalogue, const RunOptions& options) {
       cases.push_back(&planned);
     }
   }
+  if (options.answer_only) {
+    std::erase_if(cases, [&](const PlannedCase* planned) {
+      return planned->info().input_path.empty() || (named.empty() && !planned->info().answers);
+    });
+    if (cases.empty()) throw InputError("--answer needs input of your own, such as --data DIR");
+  }
   // The base cases come first, so that a run cut short has touched every workload.
   std::ranges::stable_partition(cases, [](auto* one) { return one->info().below.empty(); });
   return cases;
 }
 
-std::vector<ChosenDevice> find_devices(const RunOptions& options, Console& console,
-                                       std::vector<std::string>& gaps) {
-  const Inventory inventory =
-      take_inventory(backends_for(options.devices), options.host, options.timeout_seconds);
+std::vector<ChosenDevice> find_devices(const Inventory& inventory, const RunOptions& options,
+                                       Console& console, std::vector<std::string>& gaps) {
   const auto explain = [](const Absence& absence) {
     return fmt::format("{}: {}. Fix: {}", absence.source, absence.reason, absence.fix);
   };
@@ -158,7 +163,14 @@ RunOutcome supervise_run(RunOptions options) {
   // Until here Ctrl-C simply ends the program, which has nothing to keep.
   platform::catch_interrupts();
 
-  auto devices = find_devices(options, console, outcome.gaps);
+  HeadStart start;
+  if (options.answer_only) {
+    start = take_head_start(options, *cases.front());
+  } else {
+    start.inventory =
+        take_inventory(backends_for(options.devices), options.host, options.timeout_seconds);
+  }
+  auto devices = find_devices(start.inventory, options, console, outcome.gaps);
   note_missing_cards(devices, options.expected_gpus, outcome.gaps);
   for (const std::string& gap : outcome.gaps) console.say("twinbench: " + gap);
   prepare_for_sharing(devices, options, console);
@@ -172,9 +184,12 @@ RunOutcome supervise_run(RunOptions options) {
   for (const ChosenDevice& device : devices) {
     sessions.emplace_back(options, device, common, outcome.folder, console, inputs);
   }
+  sessions.front().adopt(std::move(start.worker));
 
   RunFacts facts{.expected_gpus = options.expected_gpus,
                  .named_cases = {options.selection.cases.begin(), options.selection.cases.end()}};
+  for (const PlannedCase* planned : options.answer_only ? cases : CaseList())
+    facts.named_cases.insert(planned->info().name);
   facts.end = attempt(outcome.gaps, console, [&] {
     schedule(sessions, cases);
     for (const PlannedCase* planned : cases) inputs.require_unchanged(*planned);

@@ -56,9 +56,9 @@ void schedule(std::deque<DeviceSession>& sessions, const CaseList& cases) {
   const RunOptions& options = sessions.front().options();
   const std::vector<Lane> lanes = lanes_of(sessions);
   // The probes count as one case.
-  sessions.front().console().expect(sessions.size() * (cases.size() + 1),
-                                    options.together || options.split ? lanes.size() : 1,
-                                    options.soak_seconds);
+  sessions.front().console().expect(
+      sessions.size() * (cases.size() + (options.answer_only ? 0 : 1)),
+      options.together || options.split ? lanes.size() : 1, options.soak_seconds);
   if (options.split) {
     std::deque<Dealer> dealers;
     while (dealers.size() < cases.size())
@@ -74,7 +74,7 @@ void schedule(std::deque<DeviceSession>& sessions, const CaseList& cases) {
                                 {*options.soak_seconds / static_cast<double>(lanes[lane].size()),
                                  lanes.size(), stepping})
                          : climb(session, cases);
-    measure_ceilings(session, cases);
+    if (!options.answer_only) measure_ceilings(session, cases);
   };
   if (options.soak_seconds || options.together) {
     at_once(lanes, test);

@@ -48,20 +48,6 @@ bool matches(const std::string& selector, const DeviceRecord& device) {
   return word == device.backend || word == device.type || names(selector, device);
 }
 
-// The devices that any of the values match; with no value, all.
-std::vector<ChosenDevice> matching_devices(const Inventory& inventory,
-                                           const std::vector<std::string>& selectors) {
-  std::vector<ChosenDevice> chosen;
-  for (const ListedDevice& device : inventory.devices) {
-    const auto any_selector = [&](auto test) {
-      return std::ranges::any_of(selectors, [&](auto& one) { return test(one, device.record); });
-    };
-    if (!selectors.empty() && !any_selector(matches)) continue;
-    chosen.push_back({device, any_selector(names)});
-  }
-  return chosen;
-}
-
 std::vector<std::string> unmatched_selectors(const Inventory& inventory,
                                              std::vector<std::string> selectors) {
   std::erase_if(selectors, [&](auto& one) { return !matching_devices(inventory, {one}).empty(); });
@@ -86,6 +72,26 @@ std::vector<Backend> backends_for(const std::vector<std::string>& selectors) {
   // OpenCL's list is never taken alone: CUDA's says which cards are visible.
   if (cuda_only) return {Backend::cuda};
   return {kBackends.begin(), kBackends.end()};
+}
+
+bool may_match_cuda(const std::vector<std::string>& selectors) {
+  return selectors.empty() || std::ranges::any_of(selectors, [](const std::string& selector) {
+           return backend_in(selector) == Backend::cuda || to_lower_copy(selector) == "gpu" ||
+                  !uuid_digits(selector).empty();
+         });
+}
+
+std::vector<ChosenDevice> matching_devices(const Inventory& inventory,
+                                           const std::vector<std::string>& selectors) {
+  std::vector<ChosenDevice> chosen;
+  for (const ListedDevice& device : inventory.devices) {
+    const auto any_selector = [&](auto test) {
+      return std::ranges::any_of(selectors, [&](auto& one) { return test(one, device.record); });
+    };
+    if (!selectors.empty() && !any_selector(matches)) continue;
+    chosen.push_back({device, any_selector(names)});
+  }
+  return chosen;
 }
 
 std::vector<ChosenDevice> choose_devices(const Inventory& inventory,

@@ -14,9 +14,12 @@ struct ChosenDevice {
 
 // The backends that have to be probed. Throws InputError for a value that is none of the above.
 std::vector<Backend> backends_for(const std::vector<std::string>& selectors);
+bool may_match_cuda(const std::vector<std::string>& selectors);
 
 // The devices that any of the values match; with no value, all.
-// Throws EnvironmentError if a value matches nothing.
+std::vector<ChosenDevice> matching_devices(const Inventory& inventory,
+                                           const std::vector<std::string>& selectors);
+// The same, but it throws EnvironmentError if a value matches nothing.
 std::vector<ChosenDevice> choose_devices(const Inventory& inventory,
                                          const std::vector<std::string>& selectors);
 

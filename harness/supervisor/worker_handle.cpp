@@ -88,6 +88,17 @@ void WorkerHandle::report_death() {
                    "the worker " + (status ? status->describe() : "closed its channel"));
 }
 
+void WorkerHandle::abandon() {
+  try {
+    request({{"leave", nullptr}});
+  } catch (const RunStopped&) {
+    return;
+  } catch (const WorkerTaken&) {
+    return;
+  }
+  process_.abandon();
+}
+
 void WorkerHandle::dismiss() {
   process_.channel().finish_sending();
   for (double waited = 0; waited < timeout_seconds_; waited += kTickSeconds) {

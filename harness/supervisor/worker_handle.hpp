@@ -32,7 +32,7 @@ class RunStopped : public std::exception {};
 void stop_run();
 bool run_is_stopping();
 
-// A worker process, as its supervisor sees it. It must stay on the thread that made it.
+// A worker process, as its supervisor sees it. It dies with the thread that made it.
 class WorkerHandle {
  public:
   using OnEvent = std::function<void(const std::string& event, const Json& body)>;
@@ -48,6 +48,8 @@ class WorkerHandle {
   void reply(const Json& answer);
   // Lets the worker release its device and exit. Throws WorkerLost.
   void dismiss();
+  // Kills it, and leaves its device's teardown to the system. Throws WorkerLost.
+  void abandon();
 
  private:
   [[noreturn]] void stop();

@@ -49,6 +49,7 @@ class JobRunner {
   const JobFacts& facts() const { return facts_; }
   Range all_units() const { return {0, facts_.units}; }
   Json details() const { return job_->details(); }
+  Json measure_ceiling() { return job_->measure_ceiling(); }
   std::uint64_t iterations_passed() const { return passed_; }
   std::map<std::uint32_t, std::uint64_t> groups_by_multiprocessor() const {
     if (!job_) return {};  // it could not be bound again

@@ -130,6 +130,11 @@ void Measurement::repeat(Range range, bool whole) {
       if (iteration.failure) return note_failure(iteration, range);
       const Sample& sample = iteration.sample;
       report_.iteration_seconds = std::min(report_.iteration_seconds, iteration.elapsed_seconds);
+      if (!effort_.timed()) {
+        note_answer(iteration);
+        report_.facts.right_untimed = true;
+        return;
+      }
       if (cold) {
         // Its check is the slow kind, so only its kernels are a guide.
         guess = sample.compiled ? 0 : sample.wall_seconds;
@@ -146,14 +151,19 @@ void Measurement::repeat(Range range, bool whole) {
 
       report_.timed_busy_share = (launcher_.busy_seconds() - busy_when_warm) / elapsed.seconds();
       if (whole) {
-        report_.result.answer = planned_.definition->merge(iteration.parts);
-        report_.result.details = runner_->details();
+        note_answer(iteration);
+        report_.result.details.update(runner_->measure_ceiling());
       } else {
         report_.parts = std::move(iteration.parts);
       }
       return note_samples(samples, range);
     }
   }
+}
+
+void Measurement::note_answer(const Iteration& of_whole_job) {
+  report_.result.answer = planned_.definition->merge(of_whole_job.parts);
+  report_.result.details = runner_->details();
 }
 
 void Measurement::note_failure(const Iteration& iteration, Range range) {

@@ -27,6 +27,7 @@ class Measurement {
  private:
   void bind();
   void repeat(Range range, bool whole);
+  void note_answer(const Iteration& of_whole_job);
   void note_failure(const Iteration& iteration, Range range);
   void note_samples(const std::vector<Sample>& samples, Range range);
   void step_load(double elapsed_seconds);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <future>
 #include <map>
 
 #include "harness/protocol_json.hpp"
@@ -10,6 +11,7 @@
 #include "harness/worker/link.hpp"
 #include "harness/worker/measure.hpp"
 #include "platform/errors.hpp"
+#include "platform/process.hpp"
 #include "platform/system.hpp"
 
 namespace twinbench {
@@ -46,10 +48,10 @@ Json list_backend(Backend backend) {
 }
 
 // A device that refuses to open is busy only if there is a sign of someone else on it.
-std::unique_ptr<Device> open_listed(const DeviceAddress& address,
-                                    const std::function<SensorReading()>& ask_sensors) {
+std::unique_ptr<Device> finish_opening(std::future<std::unique_ptr<Device>> opening,
+                                       const std::function<SensorReading()>& ask_sensors) {
   try {
-    return open_at(address);
+    return opening.get();
   } catch (const DeviceError& error) {
     using Kind = DeviceError::Kind;
     if ((error.kind() == Kind::unavailable || error.kind() == Kind::allocation) &&
@@ -65,17 +67,24 @@ class Worker {
  public:
   explicit Worker(SupervisorLink& listener) : listener_(listener) {}
 
+  void start_reading(const CaseOrder& order) {
+    if (reading_.valid()) return;
+    const Case& to_read = *case_of(order).definition;
+    // With no thread to be had, it is deferred.
+    reading_ = std::async(std::launch::async | std::launch::deferred, [this, &to_read] {
+      to_read.read_input([this] { listener_.checkpoint(); });
+    });
+  }
+
+  void start_opening(const DeviceAddress& address, std::launch when) {
+    if (!opening_.valid()) opening_ = std::async(when | std::launch::deferred, open_at, address);
+  }
+
   CaseReport measure(const CaseOrder& order) {
     const PlannedCase& planned = case_of(order);
     platform::share_memory_among(order.device.memory_sharers);
     CaseReport report{planned.blank_result()};
-    if (!bench_) {
-      record_trouble(report, [&] {
-        device_ = open_listed(order.device, [this] { return listener_.ask_sensors(); });
-        device_->learn_free_memory_from([this] { return listener_.ask_sensors().free_memory; });
-        bench_.emplace(*device_);
-      });
-    }
+    if (!bench_) record_trouble(report, [&] { set_up_bench(order); });
     if (!bench_) return report;
     set_background(order);
 
@@ -91,13 +100,23 @@ class Worker {
   }
 
  private:
+  // The host reads the first case's input while the driver starts.
+  void set_up_bench(const CaseOrder& order) {
+    start_reading(order);
+    if (!device_) {
+      start_opening(order.device, std::launch::deferred);
+      device_ = finish_opening(std::move(opening_), [this] { return listener_.ask_sensors(); });
+      device_->learn_free_memory_from([this] { return listener_.ask_sensors().free_memory; });
+    }
+    reading_.get();
+    bench_.emplace(*device_);
+  }
+
   void set_background(const CaseOrder& order) {
     for (auto& [name, load] : background_) {
       if (std::ranges::count(order.background, name) == 0) load.pause();
     }
-    const auto open = [address = order.device] {
-      return open_listed(address, [] { return SensorReading(); });
-    };
+    const auto open = [address = order.device] { return open_at(address); };
     for (const std::string& name : order.background) {
       const CaseOrder own{order.device, order.selection, name, order.effort};
       background_.try_emplace(name, own, open, listener_).first->second.resume();
@@ -109,6 +128,7 @@ class Worker {
       if (probe.info().name == order.name) return probe;
     }
     if (order.selection != selection_) {
+      reading_ = {};  // which waits for it
       measurement_.reset();
       catalogue_ = plan_cases(order.selection);
       selection_ = order.selection;
@@ -123,6 +143,8 @@ class Worker {
   Catalogue catalogue_;
   std::optional<Measurement> measurement_;
   std::map<std::string, BackgroundLoad> background_;
+  std::future<std::unique_ptr<Device>> opening_;
+  std::future<void> reading_;
 };
 
 Json sense(const SensorOrder& order, std::unique_ptr<Sensors>& sensors) {
@@ -134,6 +156,16 @@ Json sense(const SensorOrder& order, std::unique_ptr<Sensors>& sensors) {
   return order.in_full ? sensors->read_in_full() : sensors->glance();
 }
 
+Json obey(const Json& command, Worker& worker, std::unique_ptr<Sensors>& sensors) {
+  if (command.contains("measure")) return worker.measure(command.at("measure"));
+  if (command.contains("discover")) return list_backend(command.at("discover"));
+  if (command.contains("sense")) return sense(command.at("sense"), sensors);
+  if (command.contains("read")) worker.start_reading(command.at("read"));
+  if (command.contains("open")) worker.start_opening(command.at("open"), std::launch::async);
+  if (command.contains("leave")) platform::release_standard_streams();
+  return nullptr;
+}
+
 }  // namespace
 
 int serve_as_worker() {
@@ -142,10 +174,7 @@ int serve_as_worker() {
   std::unique_ptr<Sensors> sensors;
   while (const auto command = link.next_command()) {
     try {
-      link.send("done", command->contains("discover") ? list_backend(command->at("discover"))
-                        : command->contains("sense")
-                            ? sense(command->at("sense"), sensors)
-                            : Json(worker.measure(command->at("measure"))));
+      link.send("done", obey(*command, worker, sensors));
     } catch (const InputError& error) {
       link.send("input-error", error.what());
     } catch (const EnvironmentError& error) {

@@ -78,6 +78,11 @@ ExitStatus exit_status_of(int raw, const rusage& usage, bool memory_ran_out) {
                       outside ? " from outside" : "")};
 }
 
+void kill_with_its_own(pid_t child) {
+  ::kill(-child, SIGKILL);  // the compilers that its driver started
+  ::kill(child, SIGKILL);
+}
+
 // Between fork and exec, where only calls that are safe in a signal handler may be made.
 [[noreturn]] void become_child(pid_t parent, int socket, char** arguments, char** environment) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -160,11 +165,16 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
 
 ChildProcess::~ChildProcess() {
   if (status_) return;
-  ::kill(-id_, SIGKILL);  // with the compilers that its driver started
-  ::kill(id_, SIGKILL);
+  kill_with_its_own(id_);
   // A process stuck inside a kernel module cannot die, and must not hold us.
   constexpr double kSecondsToDie = 5;
   wait(kSecondsToDie);
+}
+
+void ChildProcess::abandon() {
+  if (status_) return;
+  kill_with_its_own(id_);
+  status_ = {ExitStatus::Kind::killed, "was abandoned"};
 }
 
 std::optional<ExitStatus> ChildProcess::wait(double seconds) {
@@ -203,6 +213,12 @@ bool interrupted() {
 void survive_failed_writes() {
   ::signal(SIGPIPE, SIG_IGN);
   ::signal(SIGXFSZ, SIG_IGN);
+}
+
+void release_standard_streams() {
+  const Resource nowhere(::open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    ::dup2(nowhere.number, stream);
 }
 
 void exit_now(int code) {

@@ -194,7 +194,7 @@ void add_case_notes(CaseResult& result, const CaseFacts& facts) {
 void judge_case(CaseResult& result, const CaseFacts& facts) {
   result.findings.clear();
   result.verdict = CaseVerdict::pass;
-  if (facts.times.seconds.empty()) {
+  if (facts.times.seconds.empty() && !facts.right_untimed) {
     judge_skip(result, {SkipCause::excused, "the other devices left it no share"});
   }
   // From the least weighty to the most: each overrules those before it.
@@ -210,7 +210,8 @@ void judge_case(CaseResult& result, const CaseFacts& facts) {
   result.seconds = times.seconds;
   result.cpu_seconds = times.cpu_seconds;
   result.throttled_samples = times.throttled_samples;
-  result.rate = passed ? std::optional(result.work / median(times.seconds)) : std::nullopt;
+  result.rate.reset();
+  if (!times.seconds.empty()) result.rate = result.work / median(times.seconds);
   add_case_notes(result, facts);
 }
 

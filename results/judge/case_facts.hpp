@@ -61,6 +61,7 @@ struct CaseFacts {
   std::vector<Trouble> troubles;
   std::optional<Excuse> excuse;
   Times times;
+  bool right_untimed = false;  // no times were asked for, and the whole job was right
   // Seconds by the device's events and by the host's clock, where this case exposed the events.
   std::optional<std::pair<double, double>> timer_lie;
   double bytes_past_cache = 0;  // that a sample must have moved to or from the device's memory
@@ -71,8 +72,8 @@ struct CaseFacts {
   std::map<std::uint32_t, std::uint64_t> groups_by_multiprocessor;  // equal work-groups completed
 };
 
-// Sets the verdict, reason, findings, times and rate of `result` afresh. It passes only with times
-// and nothing against it, and nothing outweighs a wrong answer.
+// Sets the verdict, reason, findings, times and rate of `result` afresh. It passes only with times,
+// or `right_untimed`, and nothing against it. Nothing outweighs a wrong answer.
 void judge_case(CaseResult& result, const CaseFacts& facts);
 
 }  // namespace twinbench

@@ -135,7 +135,7 @@ struct CaseResult {
   std::vector<double> cpu_seconds;             // the worker's processor time for each sample
   std::vector<std::size_t> throttled_samples;  // indices into `seconds`
   double work = 0;                             // of one iteration
-  std::optional<double> rate;                  // work over the median; null unless it passed
+  std::optional<double> rate;                  // work over the median; null unless timed and passed
   Term unit;
   Term timer;                 // "device", "host" (device events were not credible) or "wall"
   bool launch_bound = false;  // too short to show more than launch latency
@@ -182,7 +182,8 @@ struct RunResult {
   std::string version;
   std::vector<std::string> command;
   std::uint64_t seed = 0;
-  std::string mode;  // "alone", "together", "soak" or "split"; speeds compare within one mode
+  // "alone", "together", "soak", "split" or "answer". Speeds compare within one mode.
+  std::string mode;
   DeviceRecord device;
   std::string timer;                       // "host" if any case fell back to it, else "device"
   double memory_tested_share = 0;          // of device.memory_bytes

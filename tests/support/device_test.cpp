@@ -130,6 +130,7 @@ Outcome run_case(const Case& to_run, Device& device, Cuts cuts) {
   Outcome outcome = iterate(to_run, *job, all, Depth::every_element, cuts);
   if (!outcome.finding) outcome = iterate(to_run, *job, all, Depth::digest, cuts);
   outcome.details = job->details();
+  outcome.details.update(job->measure_ceiling());
   return outcome;
 }
 

@@ -44,7 +44,7 @@ class TextJob : public Job {
   const Dataset& dataset_;
   Launcher& launcher_;
   Scanner scanner_;
-  mutable std::vector<DeviceText> texts_;  // measuring the ceiling fills them again
+  std::vector<DeviceText> texts_;
 
  private:
   // Part of the job is parsed anew, and remembered, since shares and bisection come back to a
@@ -117,14 +117,12 @@ class DiskJob final : public TextJob {
     feeder_.stream(pass.range, texts_, [&](const DeviceText& text) { scanner_.scan(pass, text); });
   }
 
-  Json details() const override {
-    Json details = TextJob::details();
-    details["read_and_copy_bytes_per_second"] = measure_read_and_copy();
-    return details;
+  Json measure_ceiling() override {
+    return {{"read_and_copy_bytes_per_second", measure_read_and_copy()}};
   }
 
  private:
-  double measure_read_and_copy() const {
+  double measure_read_and_copy() {
     constexpr u64 kEnoughBytes = 512 << 20;
     constexpr std::size_t kLeastRuns = 3;
     constexpr std::size_t kMostRuns = 9;
@@ -144,7 +142,7 @@ class DiskJob final : public TextJob {
   }
 
   Device& device_;
-  mutable Feeder feeder_;
+  Feeder feeder_;
 };
 
 }  // namespace

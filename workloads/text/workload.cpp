@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kTextRevision = 1;
 
-// Data that two cases share. It is made and read when the first of them is bound.
+// Data that two cases share. It is made and read when the first of them needs it.
 struct Source {
   std::uint64_t bytes;
   std::function<std::shared_ptr<const input::Tree>(const Checkpoint&)> tree;
@@ -29,6 +29,11 @@ class TextCase final : public Case {
  public:
   TextCase(CaseInfo info, std::shared_ptr<Source> source)
       : Case(std::move(info)), source_(std::move(source)) {}
+
+  void read_input(const Checkpoint& checkpoint) const override {
+    // Generated text waits until a device is known to have room for it.
+    if (!info().input_path.empty()) source_->dataset(checkpoint);
+  }
 
   std::unique_ptr<Job> bind(Device& device, Launcher& launcher) const override {
     const bool from_disk = info().wall_clock;
@@ -57,6 +62,7 @@ CaseInfo info_for(bool from_disk, const std::string& data_name) {
           .revision = kTextRevision,
           .unit = "B/s",
           .wall_clock = from_disk,
+          .answers = from_disk,
           .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory};
 }
 
