@@ -18,6 +18,9 @@ std::optional<std::size_t> error_terminal_width();
 std::uint64_t available_memory();
 // Makes available_memory() report one share, where this many processes allocate at once.
 void share_memory_among(std::uint64_t processes);
+// Keeps freed blocks of some megabytes for the next allocation. Threads that hand them back to the
+// system, and fault them in again, wait for one another.
+void keep_freed_memory();
 // In words, a limit on memory or processes that leaves a driver and its compiler too little room.
 // It starts threads to find out, so it is for after a failure.
 std::optional<std::string> tight_limit();

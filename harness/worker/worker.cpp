@@ -169,6 +169,7 @@ Json obey(const Json& command, Worker& worker, std::unique_ptr<Sensors>& sensors
 }  // namespace
 
 int serve_as_worker() {
+  platform::keep_freed_memory();
   SupervisorLink link;
   Worker worker(link);
   std::unique_ptr<Sensors> sensors;

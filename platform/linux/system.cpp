@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -129,6 +130,12 @@ std::uint64_t available_memory() {
 
 void share_memory_among(std::uint64_t processes) {
   memory_sharers = processes;
+}
+
+void keep_freed_memory() {
+  // The most that glibc raises them to by itself.
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
 std::optional<std::string> tight_limit() {

@@ -7,5 +7,6 @@ twinbench_library(input
           folders/folder_list.cpp folders/selection.cpp folders/tree.cpp
           tables/cover_table.cpp tables/extra_rows.cpp tables/likeness.cpp tables/token_table.cpp
           tsplib/document.cpp tsplib/tsplib.cpp
-  HOT excerpt.cpp delimited/number.cpp delimited/records.cpp delimited/spelling.cpp
+  HOT excerpt.cpp delimited/number.cpp delimited/records.cpp
+      delimited/short_numbers.cpp delimited/spelling.cpp
   USES twinbench_results twinbench_unicode)

@@ -1,7 +1,11 @@
 #include "workloads/text/reference.hpp"
 
+#include <array>
+#include <limits>
+
 #include "results/text.hpp"
 #include "workloads/input/delimited/number.hpp"
+#include "workloads/input/delimited/short_numbers.hpp"
 #include "workloads/text/limits.hpp"
 #include "workloads/text/records.hpp"
 
@@ -19,10 +23,26 @@ struct SameExponent {
   int exponent;
 };
 
+// The same for short numbers.
+struct SameDecimals {
+  std::int64_t sum = 0;
+  std::int32_t least = std::numeric_limits<std::int32_t>::max();
+  std::int32_t most = std::numeric_limits<std::int32_t>::min();
+  std::uint64_t count = 0;
+};
+
 // A column has few exponents, so each keeps a 128-bit sum, and Decimal, which is slow, only joins
 // them at the end. A unit is too small to overflow such a sum.
 class HostColumn {
  public:
+  void add_short_number(const input::NumericRun& number) {
+    SameDecimals& same = by_decimals_[number.decimals];
+    same.sum += number.digits;
+    same.least = std::min(same.least, number.digits);
+    same.most = std::max(same.most, number.digits);
+    ++same.count;
+  }
+
   void add_number(const Number& number) {
     if (number.digit_count > input::kWordDigits ||
         (number.digit_count > 0 && number.exponent < kLowestExponent)) {
@@ -50,12 +70,16 @@ class HostColumn {
     ColumnTotals& totals = parsed.of_device.column(index);
     totals.other = other_;
     totals.deferred = deferred_.count;
-    for (const SameExponent& same : by_exponent_) {
+    const auto add = [&](const auto& same, int exponent) {
+      if (same.count == 0) return;
       totals.add({.count = same.count,
-                  .sum = Decimal(same.sum, same.exponent),
-                  .least = Decimal(same.least, same.exponent),
-                  .most = Decimal(same.most, same.exponent)});
-    }
+                  .sum = Decimal(Int128{same.sum}, exponent),
+                  .least = Decimal(Int128{same.least}, exponent),
+                  .most = Decimal(Int128{same.most}, exponent)});
+    };
+    for (const SameExponent& same : by_exponent_) add(same, same.exponent);
+    for (int decimals = 0; decimals < input::kShortNumberBytes; ++decimals)
+      add(by_decimals_[decimals], -decimals);
     if (deferred_.count > 0) parsed.of_host.column(index) = deferred_;
     parsed.first_words.push_back(first_word_);
   }
@@ -66,6 +90,7 @@ class HostColumn {
     deferred_.add({.count = 1, .sum = value, .least = value, .most = value});
   }
 
+  std::array<SameDecimals, input::kShortNumberBytes> by_decimals_;
   std::vector<SameExponent> by_exponent_;
   std::uint64_t other_ = 0;
   std::string_view first_word_;
@@ -87,23 +112,37 @@ class HostColumn {
 ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, char decimal) {
   ParsedText parsed;
   std::vector<HostColumn> columns;
+  std::size_t known = 0;  // their number
   std::size_t first_width = 0;
   std::uint64_t lines = 0;
+  bool any_quoted = false;
+  // A decimal mark that is the separator too can only stand between quotes.
+  input::ShortNumbers runs(records.text, decimal == syntax.separator ? '-' : decimal);
   for (input::RecordReader reader(records.text, syntax); !reader.done(); ++lines) {
     const char* const record = records.text.data() + reader.offset();
     std::size_t width = 0;
     bool filled = false;
-    const input::Line line = reader.next([&](std::size_t column, const input::Field& field) {
+    const auto take_short_number = [&](std::size_t column, const char* start) {
+      const input::NumericRun run = runs.run_at(start);
+      if (!run.is_short_number() || !reader.ends_field(run.end) || column >= known) return start;
       ++width;
+      filled = true;
+      columns[column].add_short_number(run);
+      return run.end;
+    };
+    const auto add_field = [&](std::size_t column, const input::Field& field) {
+      ++width;
+      any_quoted |= field.quoted;
       if (field.text.empty()) return;
       filled = true;
-      if (column >= columns.size()) widen(columns, column + 1, records, record);
+      if (column >= known) widen(columns, known = column + 1, records, record);
       if (const auto number = input::read_number(field.text, decimal)) {
         columns[column].add_number(*number);
       } else {
         columns[column].add_other(field.text);
       }
-    });
+    };
+    const input::Line line = reader.next(add_field, take_short_number);
     if (line == input::Line::comment) {
       if (parsed.first_comment == nullptr) parsed.first_comment = record;
     } else if (line != input::Line::record) {
@@ -117,7 +156,7 @@ ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, ch
   // There are more lines than records only if some lie between quotes.
   const bool ends_open = !records.text.empty() && !input::is_line_end(records.text.back());
   parsed.quotes_hold_line_ends =
-      input::count_line_ends(records.text) + (ends_open ? 1 : 0) != lines;
+      any_quoted && input::count_line_ends(records.text) + (ends_open ? 1 : 0) != lines;
   for (const HostColumn& column : columns) column.append_to(parsed);
   return parsed;
 }

@@ -58,10 +58,21 @@ class RecordReader {
 
   bool done() const { return at_ == end_; }
   std::size_t offset() const { return at_ - begin_; }
+  // Whether a field that is not within quotes ends there.
+  bool ends_field(const char* at) const {
+    return at == end_ || *at == syntax_.separator || is_line_end(*at) || *at == other_separator_;
+  }
 
   // Reads one line, or more where quotes hold line ends. Calls visit(column, field) for each field.
   template <typename Visit>
   Line next(Visit&& visit) {
+    return next(visit, [](std::size_t, const char* start) { return start; });
+  }
+
+  // The same, with a shortcut. Before each field, take(column, start) may deal with all of it,
+  // and return the separator or line end that follows. It returns `start` to leave it to `visit`.
+  template <typename Visit, typename Take>
+  Line next(Visit&& visit, Take&& take) {
     skip_padding();
     if (at_ != end_ && *at_ == '#' && syntax_.comments && !starts_with_error_value({at_, end_})) {
       while (at_ != end_ && !is_line_end(*at_)) ++at_;
@@ -69,13 +80,17 @@ class RecordReader {
       return Line::comment;
     }
     for (std::size_t column = 0;; ++column) {
-      Field field;
-      if (at_ != end_ && *at_ == '"') {
-        if (const Line line = read_quoted(field); line != Line::record) return line;
+      if (const char* const taken = take(column, at_); taken != at_) {
+        at_ = taken;
       } else {
-        field.text = read_plain(at_);
+        Field field;
+        if (at_ != end_ && *at_ == '"') {
+          if (const Line line = read_quoted(field); line != Line::record) return line;
+        } else {
+          field.text = read_plain(at_);
+        }
+        visit(column, field);
       }
-      visit(column, field);
       if (at_ == end_ || is_line_end(*at_)) break;
       ++at_;
       skip_padding();
@@ -86,10 +101,7 @@ class RecordReader {
   }
 
  private:
-  bool at_field_end() const {
-    return at_ == end_ || *at_ == syntax_.separator || *at_ == other_separator_ ||
-           is_line_end(*at_);
-  }
+  bool at_field_end() const { return ends_field(at_); }
 
   void skip_padding() {
     while (at_ != end_ && (*at_ == ' ' || (*at_ == '\t' && syntax_.separator != '\t'))) ++at_;

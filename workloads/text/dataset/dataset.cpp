@@ -48,7 +48,8 @@ class DatasetReader {
 
   Dataset read(const ReadingRules& rules) {
     cut_files(rules);
-    parse_units();
+    parse_large_files();
+    dataset_.reference = reference_;
     place_columns();
     remarks_.finish(dataset_);
     dataset_.digest = digest();
@@ -56,28 +57,47 @@ class DatasetReader {
   }
 
  private:
+  using ParsedUnit = std::pair<ParsedText, UnitRemarks>;
+  struct ReadFile {
+    FileSurvey survey;
+    std::vector<ParsedUnit> parsed;  // none for a large file, whose units are shared among threads
+  };
+
   void cut_files(const ReadingRules& rules) {
     dataset_.units.reserve(tree_.files.size() + tree_.bytes / rules.unit_bytes);
     in_waves(
         {0, tree_.files.size()}, [&](std::uint64_t file) { return tree_.files[file].stamp.size; },
-        [&](std::uint64_t file) { return survey_file(tree_, file, rules, checkpoint_); },
-        [&](std::uint64_t file, const FileSurvey& survey) { add_file(file, survey); });
+        [&](std::uint64_t file) { return read_file(file, rules); },
+        [&](std::uint64_t file, const ReadFile& read) {
+          std::uint64_t unit = dataset_.units.size();
+          add_file(file, read.survey);
+          for (const ParsedUnit& parsed : read.parsed) add_parsed(dataset_.units[unit++], parsed);
+          while (unit < dataset_.units.size()) unparsed_.push_back(unit++);
+        });
   }
 
-  void parse_units() {
-    auto reference = std::make_shared<Reference>();
+  ReadFile read_file(std::uint32_t file, const ReadingRules& rules) const {
+    ReadFile read{survey_file(tree_, file, rules, checkpoint_)};
+    for (Unit& unit : read.survey.units) {
+      if (unit.held_file) read.parsed.push_back(parse_unit(unit));
+      unit.held_file.reset();
+    }
+    return read;
+  }
+
+  void parse_large_files() {
+    const auto unit = [&](std::uint64_t at) -> Unit& { return dataset_.units[unparsed_[at]]; };
     in_waves(
-        dataset_.all_units(), [&](std::uint64_t unit) { return dataset_.units[unit].text_bytes; },
-        [&](std::uint64_t unit) { return parse_unit(dataset_.units[unit]); },
-        [&](std::uint64_t index, std::pair<ParsedText, UnitRemarks>& result) {
-          const Unit& unit = dataset_.units[index];
-          widen_table(unit.table, unit.columns, unit.file);
-          add_to_reference(*reference, unit, result.first);
-          for (const auto& column : result.first.of_host.columns)
-            dataset_.host_fields += column.count;
-          remarks_.add(unit, result.second, dataset_.notes);
-        });
-    dataset_.reference = std::move(reference);
+        {0, unparsed_.size()}, [&](std::uint64_t at) { return unit(at).text_bytes; },
+        [&](std::uint64_t at) { return parse_unit(unit(at)); },
+        [&](std::uint64_t at, const ParsedUnit& parsed) { add_parsed(unit(at), parsed); });
+  }
+
+  void add_parsed(const Unit& unit, const ParsedUnit& parsed) {
+    widen_table(unit.table, unit.columns, unit.file);
+    add_to_reference(*reference_, unit, parsed.first);
+    for (const auto& column : parsed.first.of_host.columns) dataset_.host_fields += column.count;
+    remarks_.add(unit, parsed.second, dataset_.notes);
   }
 
   void place_columns() {
@@ -124,7 +144,7 @@ class DatasetReader {
     }
   }
 
-  std::pair<ParsedText, UnitRemarks> parse_unit(Unit& unit) const {
+  ParsedUnit parse_unit(Unit& unit) const {
     checkpoint_();
     std::string text = read_text(tree_, unit);
     const std::string path = tree_.path_of(unit.file);
@@ -159,6 +179,8 @@ class DatasetReader {
   const input::Tree& tree_;
   const Checkpoint& checkpoint_;
   Dataset dataset_;
+  std::shared_ptr<Reference> reference_ = std::make_shared<Reference>();
+  std::vector<std::uint64_t> unparsed_;                                // units
   std::map<std::vector<std::string>, std::uint32_t> tables_by_names_;  // of the current folder
   // One copy for all the files that name the same units.
   std::map<input::UnitSymbols, std::shared_ptr<const input::UnitSymbols>> respellings_;

@@ -25,9 +25,13 @@ class FileReader {
   FileReader(const input::Tree& tree, std::uint32_t file)
       : path_(tree.path_of(file)),
         stamp_(tree.files[file].stamp),
+        held_(stamp_.size <= kMaxLineBytes
+                  ? std::make_shared<const std::string>(read_from_file(0, stamp_.size))
+                  : nullptr),
         mark_(input::find_byte_order_mark(read_bytes(0, 3))) {}
 
   const std::string& path() const { return path_; }
+  const std::shared_ptr<const std::string>& held() const { return held_; }
   input::ByteOrderMark mark() const { return mark_; }
 
   std::size_t file_bytes_of(std::string_view text) const {
@@ -47,6 +51,10 @@ class FileReader {
 
  private:
   std::string read_bytes(std::uint64_t offset, std::size_t most) const {
+    return held_ ? held_->substr(offset, most) : read_from_file(offset, most);
+  }
+
+  std::string read_from_file(std::uint64_t offset, std::size_t most) const {
     std::string bytes(std::min<std::uint64_t>(most, stamp_.size - offset), '\0');
     platform::read_part(path_, stamp_, offset, bytes);
     return bytes;
@@ -65,6 +73,7 @@ class FileReader {
 
   std::string path_;
   platform::FileStamp stamp_;
+  std::shared_ptr<const std::string> held_;  // null for a large file
   input::ByteOrderMark mark_;
 };
 
@@ -131,7 +140,8 @@ FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const Readin
             .first_line = start.from(heading.body_offset).first_line,
             .file = file,
             .encoding = reader.mark().encoding,
-            .syntax = heading.syntax};
+            .syntax = heading.syntax,
+            .held_file = reader.held()};
   const auto symbols = std::make_shared<const input::UnitSymbols>(
       heading.header ? input::unit_symbols_in(*heading.header) : input::UnitSymbols());
   input::DecimalMarkFinder marks(heading.syntax);

@@ -34,8 +34,14 @@ std::uint32_t Unit::padded_bytes() const {
 }
 
 std::string read_text(const input::Tree& tree, const Unit& unit) {
-  std::string text(unit.file_bytes, '\0');
-  read_unit_bytes(tree, unit, text);
+  std::string text;
+  text.reserve(unit.padded_bytes());
+  if (unit.held_file) {
+    text.append(*unit.held_file, unit.offset, unit.file_bytes);
+  } else {
+    text.resize(unit.file_bytes);
+    read_unit_bytes(tree, unit, text);
+  }
   if (unit.encoding != input::Encoding::bytes) text = decode_utf16(text, unit.encoding);
   if (text.size() != unit.text_bytes) {
     throw InputError(tree.path_of(unit.file) + ": changed during the run");

@@ -12,7 +12,7 @@
 #include "workloads/input/folders/tree.hpp"
 #include "workloads/text/limits.hpp"
 
-// Files cut into units. A unit says where its text is and how to read it, and holds none of it.
+// Files cut into units. A unit says where its text is and how to read it, and keeps none of it.
 namespace twinbench::text {
 
 // A job's unit: whole records of one file's body, up to about 1 MiB. Every file has at least one.
@@ -32,6 +32,8 @@ struct Unit {
   char decimal = '.';
   bool quotes_hold_line_ends = false;
   std::shared_ptr<const input::UnitSymbols> respelling;  // null if its numbers are plain already
+  // All the bytes of a small file, from its survey until the host has parsed it.
+  std::shared_ptr<const std::string> held_file;
 
   // With line ends up to a whole vector and some slack, so that the kernel may read past the text.
   std::uint32_t padded_bytes() const;
@@ -52,7 +54,7 @@ struct FileSurvey {
   std::vector<std::string> notes;
 };
 
-// Both hold one block of the file at a time, and throw InputError. The second looks at its start
+// Both hold a few blocks of the file at a time, and throw InputError. The second looks at its start
 // only.
 FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const ReadingRules& rules,
                        const Checkpoint& checkpoint);
