@@ -53,7 +53,10 @@ extern const Program @name@;
        "${PROJECT_SOURCE_DIR}/workloads/check/device/*.h" "${PROJECT_SOURCE_DIR}/backends/*.h")
   set(roots "${PROJECT_SOURCE_DIR}" "${GENERATED_DIR}")
   set(fatbin "")
-  if(WITH_CUDA)
+  set(cuda_folder "")
+  # A program for processors has no kernels.cu.
+  if(WITH_CUDA AND EXISTS "${folder}/kernels.cu")
+    set(cuda_folder "${stem}")
     set(fatbin "${stem}/kernels.fatbin")
     list(TRANSFORM roots PREPEND -I OUTPUT_VARIABLE includes)
     file(MAKE_DIRECTORY "${stem}")
@@ -67,7 +70,7 @@ extern const Program @name@;
   add_custom_command(
     OUTPUT "${stem}.cpp"
     COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DSOURCE=${folder}/kernels.cl" "-DROOTS=${roots}"
-            "-DCUDA=$<${WITH_CUDA}:${stem}>" "-DOUTPUT=${stem}.cpp"
+            "-DCUDA=${cuda_folder}" "-DOUTPUT=${stem}.cpp"
             -P "${PROJECT_SOURCE_DIR}/cmake/Program.cmake"
     DEPENDS "${folder}/kernels.cl" ${shared} ${fatbin} "${PROJECT_SOURCE_DIR}/cmake/Program.cmake"
     VERBATIM)

@@ -217,6 +217,35 @@ TEST_P(TextProperties, KernelAndHostAgreeOnAnyBytes) {
   }
 }
 
+TEST_P(TextProperties, DenseShortFieldsGiveOneAnswerOnAnyProcessor) {
+  constexpr std::string_view kBytes = "0123456789999-..";
+  Random random(1);
+  std::string text = "1\n";
+  while (text.size() < 100'000) {
+    // Long stretches of tiny fields fill a batch with as many as it can hold.
+    const std::uint64_t most = text.size() / 5000 % 3 == 0 ? 2 : 11;
+    for (auto left = random.below(most); left > 0; --left)
+      text += kBytes[random.below(kBytes.size())];
+    text += random.below(9) > 0 ? "," : random.below(2) == 0 ? "\n" : "\r\n";
+  }
+  const DataFolder folder({{"a.txt", text + std::string(5000, ',')}});
+  const Cases cases = folder.cases(
+      {{"--separator", ","}, {"--decimal", "."}, {"--skip-rows", "0"}, {"--header", "no"}});
+  const testing::Outcome usual = testing::run_case(*cases[0], device());
+  ASSERT_FALSE(usual.finding) << usual.finding->message;
+
+  testing::TamperingDevice narrow(device());
+  narrow.reported.local_memory_bytes = 2048;  // so that the columns take several sweeps
+  testing::TamperingDevice scalar(device());
+  scalar.reported.int_vector_width = 1;
+  for (testing::TamperingDevice* processor : {&narrow, &scalar}) {
+    processor->reported.type = DeviceType::cpu;
+    const testing::Outcome outcome = testing::run_case(*cases[0], *processor);
+    ASSERT_FALSE(outcome.finding) << outcome.finding->message;
+    EXPECT_EQ(outcome.answer, usual.answer);
+  }
+}
+
 TEST_P(TextProperties, SumsOutgrowEveryAccumulator) {
   // Wide rows make long tasks, so that one work-item's sums pass 64 and 128 bits.
   constexpr int kRows = 20'000;

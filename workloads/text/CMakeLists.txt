@@ -1,8 +1,8 @@
 twinbench_library(text
   SOURCES job.cpp workload.cpp answer/answer.cpp answer/describe.cpp
           dataset/columns.cpp dataset/dataset.cpp dataset/file_survey.cpp dataset/footer.cpp
-          dataset/remarks.cpp
+          dataset/remarks.cpp processor/kernel.cpp
           scan/feeder.cpp scan/scanner.cpp scan/schedule.cpp
   HOT reference.cpp answer/decimal.cpp dataset/generator.cpp dataset/unit.cpp
-  KERNELS .
+  KERNELS . processor
   USES twinbench_check twinbench_input)

@@ -10,7 +10,7 @@
 namespace twinbench::text {
 namespace {
 
-constexpr int kTextRevision = 1;
+constexpr int kTextRevision = 2;
 
 // Data that two cases share. It is made and read when the first of them needs it.
 struct Source {

@@ -14,10 +14,15 @@ namespace {
 using Bin = std::array<u32, kBinWords>;
 using ColumnBins = std::array<Bin, kBins>;
 
-Shape shape_that_fits(Device& device, const Dataset& dataset, const Kernel& kernel,
+std::optional<Kernel> card_kernel_for(Device& device) {
+  if (ProcessorKernel::suits(device.info())) return std::nullopt;
+  return Kernel(device, programs::text, "scan_text");
+}
+
+Shape shape_that_fits(Device& device, const Dataset& dataset, const std::optional<Kernel>& kernel,
                       u64 launch_bytes) {
-  const Shape shape =
-      choose_shape(dataset, device.info(), kernel.group_size(kLargestGroup), launch_bytes);
+  const Shape shape = choose_shape(dataset, device.info(),
+                                   kernel ? kernel->group_size(kLargestGroup) : 1, launch_bytes);
   const u64 bin_bytes = dataset.total_columns() * sizeof(ColumnBins);
   if (bin_bytes + 2 * kGuardBytes > device.info().max_buffer_bytes) {
     throw Skip(fmt::format("the sums of {} columns do not fit in one buffer",
@@ -92,13 +97,15 @@ Scanner::Scanner(Device& device, Launcher& launcher, const Dataset& dataset, u64
     : device_(device),
       launcher_(launcher),
       dataset_(dataset),
-      kernel_(device, programs::text, "scan_text"),
+      kernel_(card_kernel_for(device)),
       shape_(shape_that_fits(device, dataset, kernel_, launch_bytes)),
       tasks_(device.allocate(shape_.tasks * sizeof(Task))),
       scratch_(device.allocate(shape_.scratch_words * sizeof(u64))),
       records_(device, launcher, shape_.tasks * sizeof(TaskRecord)),
       partials_(device, launcher, shape_.partials * sizeof(Partial)),
-      bins_(device, launcher, dataset.total_columns() * sizeof(ColumnBins)) {}
+      bins_(device, launcher, dataset.total_columns() * sizeof(ColumnBins)) {
+  if (!kernel_) processor_kernel_.emplace(device, dataset);
+}
 
 void Scanner::prepare(const Pass& pass) {
   if (pass.range != schedule_.units) {
@@ -124,8 +131,13 @@ void Scanner::scan(const Pass& pass, const DeviceText& text) {
       const auto restart = std::ranges::upper_bound(restarts, tasks.begin);
       const u64 end = restart == restarts.end() ? tasks.end : std::min<u64>(*restart, tasks.end);
       launch.first_task = tasks.begin;
-      kernel_.launch({end - tasks.begin, shape_.group_size, shape_.local_bytes()}, launch,
-                     *text.buffer, *tasks_, *scratch_, records_, partials_, bins_);
+      if (kernel_) {
+        kernel_->launch({end - tasks.begin, shape_.group_size, shape_.local_bytes()}, launch,
+                        *text.buffer, *tasks_, *scratch_, records_, partials_, bins_);
+      } else if (processor_kernel_) {
+        processor_kernel_->launch(end - tasks.begin, launch, *text.buffer, *tasks_, records_,
+                                  partials_, bins_);
+      }
       tasks.begin = end;
     }
   });

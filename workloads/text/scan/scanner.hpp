@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "backends/kernel.hpp"
 #include "workloads/check/output_buffer.hpp"
+#include "workloads/text/processor/kernel.hpp"
 #include "workloads/text/scan/schedule.hpp"
 
 namespace twinbench::text {
@@ -36,7 +38,8 @@ class Scanner {
   Device& device_;
   Launcher& launcher_;
   const Dataset& dataset_;
-  Kernel kernel_;
+  std::optional<Kernel> kernel_;  // there is this one or the next
+  std::optional<ProcessorKernel> processor_kernel_;
   Shape shape_;
   Schedule schedule_;
   std::unique_ptr<Buffer> tasks_;
