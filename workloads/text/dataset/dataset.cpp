@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <condition_variable>
+#include <mutex>
 #include <utility>
 
 #include "platform/digest.hpp"
@@ -12,24 +14,39 @@
 namespace twinbench::text {
 namespace {
 
-// Calls work(item) in parallel and collect(item, result) in order. Only a wave of results is held
-// at once; that of a small item is taken to grow with its bytes.
-template <typename Bytes, typename Work, typename Collect>
-void in_waves(Range items, Bytes bytes_of, Work work, Collect collect) {
-  constexpr std::uint64_t kLeastWeight = 2 << 10;
-  constexpr std::uint64_t kMostWeight = 32 << 10;
-  constexpr std::uint64_t kWaveWeight = 64 * kMostWeight;
+// Calls work(item) in parallel, and collect(item, result) one at a time and in order. Threads run
+// only so far ahead of a slow item, since a result may be large.
+template <typename Work, typename Collect>
+void in_order(Range items, Work work, Collect collect) {
   constexpr std::size_t kMostThreads = 16;
-  for (Range wave{items.begin, items.begin}; wave.end < items.end; wave.begin = wave.end) {
-    for (std::uint64_t weight = 0; wave.end < items.end && weight < kWaveWeight; ++wave.end) {
-      weight += std::clamp<std::uint64_t>(bytes_of(wave.end), kLeastWeight, kMostWeight);
+  constexpr std::uint64_t kMostAhead = 64;
+  std::mutex mutex;
+  std::condition_variable moved_on;
+  std::map<std::uint64_t, decltype(work(items.begin))> results;
+  std::uint64_t next = items.begin;
+  bool failed = false;
+  const auto take = [&](std::uint64_t item) {
+    std::unique_lock lock(mutex);
+    moved_on.wait(lock, [&] { return failed || item < next + kMostAhead; });
+    if (failed) return;
+    lock.unlock();
+    auto result = work(item);
+    lock.lock();
+    results.emplace(item, std::move(result));
+    for (; results.contains(next); ++next) collect(next, results.extract(next).mapped());
+    moved_on.notify_all();
+  };
+  const std::size_t threads = std::min(platform::core_count(), kMostThreads);
+  platform::parallel_for(items.size(), threads, [&](std::uint64_t at, std::size_t) {
+    try {
+      take(items.begin + at);
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      failed = true;
+      moved_on.notify_all();
+      throw;
     }
-    std::vector<decltype(work(wave.begin))> results(wave.size());
-    platform::parallel_for(
-        wave.size(), std::min(platform::core_count(), kMostThreads),
-        [&](std::uint64_t at, std::size_t) { results[at] = work(wave.begin + at); });
-    for (std::uint64_t at = 0; at < wave.size(); ++at) collect(wave.begin + at, results[at]);
-  }
+  });
 }
 
 void add_to_reference(Reference& reference, const Unit& unit, const ParsedText& parsed) {
@@ -65,9 +82,8 @@ class DatasetReader {
 
   void cut_files(const ReadingRules& rules) {
     dataset_.units.reserve(tree_.files.size() + tree_.bytes / rules.unit_bytes);
-    in_waves(
-        {0, tree_.files.size()}, [&](std::uint64_t file) { return tree_.files[file].stamp.size; },
-        [&](std::uint64_t file) { return read_file(file, rules); },
+    in_order(
+        {0, tree_.files.size()}, [&](std::uint64_t file) { return read_file(file, rules); },
         [&](std::uint64_t file, const ReadFile& read) {
           std::uint64_t unit = dataset_.units.size();
           add_file(file, read.survey);
@@ -87,9 +103,8 @@ class DatasetReader {
 
   void parse_large_files() {
     const auto unit = [&](std::uint64_t at) -> Unit& { return dataset_.units[unparsed_[at]]; };
-    in_waves(
-        {0, unparsed_.size()}, [&](std::uint64_t at) { return unit(at).text_bytes; },
-        [&](std::uint64_t at) { return parse_unit(unit(at)); },
+    in_order(
+        {0, unparsed_.size()}, [&](std::uint64_t at) { return parse_unit(unit(at)); },
         [&](std::uint64_t at, const ParsedUnit& parsed) { add_parsed(unit(at), parsed); });
   }
 
@@ -198,8 +213,8 @@ Dataset read_dataset(std::shared_ptr<const input::Tree> tree, const ReadingRules
 
 Reference reference_of(const Dataset& dataset, Range units, const Checkpoint& checkpoint) {
   Reference reference;
-  in_waves(
-      units, [&](std::uint64_t index) { return dataset.units[index].text_bytes; },
+  in_order(
+      units,
       [&](std::uint64_t index) {
         checkpoint();
         const Unit& unit = dataset.units[index];
