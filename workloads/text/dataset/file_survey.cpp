@@ -38,6 +38,18 @@ class FileReader {
     return mark_.encoding == Encoding::bytes ? text.size() : input::utf16_size(text);
   }
 
+  // The lines that hold the heading. `kept` stores them, unless the held bytes can serve.
+  Excerpt read_start(Block& kept) const {
+    if (!held_ || mark_.encoding != Encoding::bytes) {
+      kept = read_lines(mark_.size, kMaxLineBytes, 1);
+      return {path_, kept.text};
+    }
+    kept.ends_file = true;
+    const Excerpt start{path_, std::string_view(*held_).substr(mark_.size)};
+    input::require_text(start);
+    return start;
+  }
+
   Block read_lines(std::uint64_t offset, std::size_t most, std::uint64_t first_line) const {
     Block block{read_bytes(offset, most), offset + most >= stamp_.size};
     if (mark_.encoding != Encoding::bytes) decode(block, first_line);
@@ -129,8 +141,8 @@ std::vector<std::string> names_in(const input::Row& header, const Excerpt& start
 FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const ReadingRules& rules,
                        const Checkpoint& checkpoint) {
   const FileReader reader(tree, file);
-  const Block first = reader.read_lines(reader.mark().size, kMaxLineBytes, 1);
-  const Excerpt start{reader.path(), first.text};
+  Block first;
+  const Excerpt start = reader.read_start(first);
   const input::Heading heading = find_heading(start, rules.choices);
   FileSurvey survey{.notes = heading.notes};
   if (heading.header) survey.names = names_in(*heading.header, start);
@@ -174,8 +186,8 @@ FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const Readin
 
 void require_clear_heading(const input::Tree& tree, std::uint32_t file, const ReadingRules& rules) {
   const FileReader reader(tree, file);
-  const Block first = reader.read_lines(reader.mark().size, kMaxLineBytes, 1);
-  find_heading({reader.path(), first.text}, rules.choices);
+  Block first;
+  find_heading(reader.read_start(first), rules.choices);
 }
 
 }  // namespace twinbench::text
