@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
+#include <atomic>
 #include <utility>
 
 #include "platform/errors.hpp"
 #include "tests/support/tampering_device.hpp"
 #include "tests/text/folder.hpp"
 #include "workloads/check/output_buffer.hpp"
+#include "workloads/text/dataset/dataset.hpp"
 #include "workloads/text/dataset/generator.hpp"
 
 namespace twinbench::text {
@@ -29,6 +31,24 @@ TEST(TextPlan, HasTwoLadders) {
   EXPECT_THAT(
       names, ::testing::ElementsAre("text/resident/16MB ", "text/resident/400MB text/resident/16MB",
                                     "text/disk/16MB ", "text/disk/400MB text/disk/16MB"));
+}
+
+TEST(TextDataset, ParsesOnlyTheEdgesOfARangeAgain) {
+  const DataFolder folder;
+  for (int file = 0; file < 200; ++file)
+    folder.write(fmt::format("{:03}.txt", file), fmt::format("{},1{:025}\n", file, 0));
+  const Dataset dataset = read_dataset(
+      std::make_shared<const input::Tree>(input::list_tree({folder.path()})), {}, [] {});
+  for (const auto& [units, edges] :
+       {std::pair(Range{60, 200}, 4), {Range{0, 130}, 2}, {Range{1, 127}, 126}}) {
+    std::atomic<int> parsed = 0;
+    const Reference reference = reference_of(dataset, units, [&] { ++parsed; });
+    EXPECT_EQ(parsed, edges);
+    EXPECT_EQ(reference.of_device.at(0).rows, units.size());
+    EXPECT_EQ(reference.of_device.at(0).columns[0].sum,
+              Decimal(Int128{units.size() * (units.begin + units.end - 1) / 2}, 0));
+    EXPECT_EQ(reference.of_host.at(0).columns[1].sum, Decimal(Int128{units.size()}, 25));
+  }
 }
 
 TEST_P(TextJobs, GeneratedDayGivesOneAnswerHoweverItIsCut) {

@@ -47,8 +47,7 @@ class TextJob : public Job {
   std::vector<DeviceText> texts_;
 
  private:
-  // Part of the job is parsed anew, and remembered, since shares and bisection come back to a
-  // range.
+  // That of part of the job is remembered, since shares and bisection come back to a range.
   const Reference& reference_for(Range units) {
     if (units == dataset_.all_units()) return *dataset_.reference;
     const std::pair key(units.begin, units.end);

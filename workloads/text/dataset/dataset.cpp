@@ -54,6 +54,10 @@ void add_to_reference(Reference& reference, const Unit& unit, const ParsedText& 
   if (!parsed.of_host.columns.empty()) reference.of_host[unit.table].add(parsed.of_host);
 }
 
+void add_totals(Totals& totals, const Totals& more) {
+  for (const auto& [table, added] : more) totals[table].add(added);
+}
+
 // Reads in parallel and gathers in order, so that tables, notes and the digest do not depend on
 // which thread came first.
 class DatasetReader {
@@ -87,7 +91,7 @@ class DatasetReader {
         [&](std::uint64_t file, const ReadFile& read) {
           std::uint64_t unit = dataset_.units.size();
           add_file(file, read.survey);
-          for (const ParsedUnit& parsed : read.parsed) add_parsed(dataset_.units[unit++], parsed);
+          for (const ParsedUnit& parsed : read.parsed) add_parsed(unit++, parsed);
           while (unit < dataset_.units.size()) unparsed_.push_back(unit++);
         });
   }
@@ -105,10 +109,25 @@ class DatasetReader {
     const auto unit = [&](std::uint64_t at) -> Unit& { return dataset_.units[unparsed_[at]]; };
     in_order(
         {0, unparsed_.size()}, [&](std::uint64_t at) { return parse_unit(unit(at)); },
-        [&](std::uint64_t at, const ParsedUnit& parsed) { add_parsed(unit(at), parsed); });
+        [&](std::uint64_t at, const ParsedUnit& parsed) { add_parsed(unparsed_[at], parsed); });
   }
 
-  void add_parsed(const Unit& unit, const ParsedUnit& parsed) {
+  void add_to_block(std::uint64_t index, const ParsedText& parsed) {
+    std::vector<Reference>& blocks = dataset_.block_references;
+    if (block_columns_ > kMaxTotalColumns) return;
+    blocks.resize(divide_up(dataset_.units.size(), kBlockUnits));
+    const Unit& unit = dataset_.units[index];
+    Reference& block = blocks[index / kBlockUnits];
+    const auto [table, is_new] = block.of_device.try_emplace(unit.table);
+    const std::size_t before = table->second.columns.size();
+    add_to_reference(block, unit, parsed);
+    block_columns_ += (is_new ? 1 : 0) + table->second.columns.size() - before;
+    if (block_columns_ > kMaxTotalColumns) blocks.clear();
+  }
+
+  void add_parsed(std::uint64_t index, const ParsedUnit& parsed) {
+    const Unit& unit = dataset_.units[index];
+    add_to_block(index, parsed.first);
     widen_table(unit.table, unit.columns, unit.file);
     add_to_reference(*reference_, unit, parsed.first);
     for (const auto& column : parsed.first.of_host.columns) dataset_.host_fields += column.count;
@@ -201,6 +220,7 @@ class DatasetReader {
   std::map<input::UnitSymbols, std::shared_ptr<const input::UnitSymbols>> respellings_;
   std::uint64_t position_ = 0;
   std::uint64_t columns_ = 0;
+  std::uint64_t block_columns_ = 0;  // with one more for each table
   Remarks remarks_;
 };
 
@@ -213,15 +233,27 @@ Dataset read_dataset(std::shared_ptr<const input::Tree> tree, const ReadingRules
 
 Reference reference_of(const Dataset& dataset, Range units, const Checkpoint& checkpoint) {
   Reference reference;
+  std::vector<std::uint64_t> unknown;
+  for (std::uint64_t index = units.begin; index < units.end;) {
+    const std::uint64_t block_end = std::min(index + kBlockUnits, dataset.all_units().end);
+    if (dataset.block_references.empty() || index % kBlockUnits != 0 || block_end > units.end) {
+      unknown.push_back(index++);
+      continue;
+    }
+    const Reference& block = dataset.block_references[index / kBlockUnits];
+    add_totals(reference.of_device, block.of_device);
+    add_totals(reference.of_host, block.of_host);
+    index = block_end;
+  }
   in_order(
-      units,
-      [&](std::uint64_t index) {
+      {0, unknown.size()},
+      [&](std::uint64_t at) {
         checkpoint();
-        const Unit& unit = dataset.units[index];
+        const Unit& unit = dataset.units[unknown[at]];
         return parse_on_host({"", read_unchanged(dataset, unit)}, unit.syntax, unit.decimal);
       },
-      [&](std::uint64_t index, const ParsedText& parsed) {
-        add_to_reference(reference, dataset.units[index], parsed);
+      [&](std::uint64_t at, const ParsedText& parsed) {
+        add_to_reference(reference, dataset.units[unknown[at]], parsed);
       });
   return reference;
 }

@@ -31,6 +31,8 @@ struct DialectUse {
   std::uint32_t first_file = 0;
 };
 
+inline constexpr std::uint64_t kBlockUnits = 64;
+
 // All that the host knows of the data after reading it once. It is the same for every device.
 struct Dataset {
   std::shared_ptr<const input::Tree> tree;
@@ -38,6 +40,9 @@ struct Dataset {
   std::vector<Table> tables;                           // in the order of their folders
   std::vector<std::vector<std::string>> column_names;  // of each folder
   std::shared_ptr<const Reference> reference;          // of all the units
+  // Of each kBlockUnits units, so that part of the job is not parsed again. None where they would
+  // take too much memory.
+  std::vector<Reference> block_references;
   std::string digest;
   std::map<std::string, DialectUse> dialects;
   std::uint64_t host_fields = 0;
