@@ -246,6 +246,27 @@ TEST_P(TextProperties, DenseShortFieldsGiveOneAnswerOnAnyProcessor) {
   }
 }
 
+TEST_P(TextProperties, TidyRowsMayHoldAnyOddOne) {
+  Random random(1);
+  const auto number = [&] { return fmt::format("{:.2f}", random.below(200'000) / 100.0 - 1000); };
+  const std::array<std::string, 8> odd = {"",      "1",      "1,2",     "1\n2,3",
+                                          "1,,99", "#1,2,3", "1,2,1e9", "1,\"2,3\",4"};
+  const DataFolder folder;
+  for (const std::string line_end : {"\n", "\r\n", "\r"}) {
+    std::string text = "1,2,3" + line_end;
+    while (text.size() < 60'000) {
+      text += random.below(30) == 0 ? odd.at(random.below(odd.size()))
+                                    : fmt::format("{},{},{}", number(), number(), number());
+      text += random.below(50) == 0 ? "\n" : line_end;
+    }
+    folder.write(fmt::format("{}.txt", text.size() * 16 + line_end[0]), text);
+  }
+  const testing::Outcome outcome =
+      run(folder, 6, {{"--separator", ","}, {"--decimal", "."}, {"--header", "no"}});
+  ASSERT_FALSE(outcome.finding) << outcome.finding->message;
+  EXPECT_EQ(outcome.answer["groups"][0]["columns"][2]["max"], "1000000000");
+}
+
 TEST_P(TextProperties, SumsOutgrowEveryAccumulator) {
   // Wide rows make long tasks, so that one work-item's sums pass 64 and 128 bits.
   constexpr int kRows = 20'000;

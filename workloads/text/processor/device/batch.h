@@ -37,21 +37,26 @@ DEVICE ulong8 differs(ulong8 low_bits, u32 byte) {
   return (low_bits ^ IN_BYTES(byte)) + IN_BYTES(0x7F);
 }
 
-// A bit for each separator or line end in the kMaskBytes from `at`, which lies within the text.
+// The kMaskBytes from `at`, which lies within the text. Those past its end are arbitrary.
+DEVICE ulong8 block_from(const Text* text, u32 at) {
+  if (text->size - at >= kMaskBytes) {
+    return ((GLOBAL const LooseWords*)((GLOBAL const u8*)text->words + at))->words;
+  }
+  LooseWords block;
+  for (u32 word = 0; word < 8; ++word) {
+    ((LooseWord*)&block)[word].word = word_from(text, min(at + 8 * word, text->size));
+  }
+  return block.words;
+}
+
+// A bit for each separator or line end in that block.
 DEVICE u64 mask_of_ends(const Text* text, u32 at) {
   const u32 left = text->size - at;
-  LooseWords block;
-  if (left >= kMaskBytes) {
-    block = *(GLOBAL const LooseWords*)((GLOBAL const u8*)text->words + at);
-  } else {
-    for (u32 word = 0; word < 8; ++word) {
-      ((LooseWord*)&block)[word].word = word_from(text, min(at + 8 * word, text->size));
-    }
-  }
-  const ulong8 low_bits = block.words & IN_BYTES(0x7F);
+  const ulong8 block = block_from(text, at);
+  const ulong8 low_bits = block & IN_BYTES(0x7F);
   const ulong8 others =
-      block.words | (differs(low_bits, text->separator) & differs(low_bits, '\n') &
-                     differs(low_bits, text->other_separator) & differs(low_bits, '\r'));
+      block | (differs(low_bits, text->separator) & differs(low_bits, '\n') &
+               differs(low_bits, text->other_separator) & differs(low_bits, '\r'));
   // The product gathers the top bit of each byte in its own top byte.
   const u64 mask =
       as_ulong(convert_uchar8((~others & IN_BYTES(0x80)) * 0x0002040810204081UL >> 56));

@@ -41,13 +41,19 @@ DEVICE void widen_short_sum(const Sweep* sweep, u32 slot) {
   held->sum = 0;
 }
 
-DEVICE void hold_short(const Sweep* sweep, u32 slot, i64 value) {
+// At most kBatchBytes numbers.
+DEVICE void hold_shorts(const Sweep* sweep, u32 slot, u32 count, i64 sum, i64 least, i64 most) {
   LOCAL HeldColumn* const held = sweep->columns + slot;
-  held->sum += value;
-  held->least = min(held->least, value);
-  held->most = max(held->most, value);
+  held->sum += sum;
+  held->least = min(held->least, least);
+  held->most = max(held->most, most);
+  held->shorts += count;
   // Each is below 2^50.
-  if (++held->shorts % 4096 == 0) widen_short_sum(sweep, slot);
+  if (held->shorts % 4096 < count) widen_short_sum(sweep, slot);
+}
+
+DEVICE void hold_short(const Sweep* sweep, u32 slot, i64 value) {
+  hold_shorts(sweep, slot, 1, value, value, value);
 }
 
 DEVICE void hold_field(const Sweep* sweep, u32 slot, const Field* field) {
@@ -100,6 +106,56 @@ DEVICE bool pass_field(Progress* progress, u32 next, bool ends_line, u32 end) {
   return next >= end;
 }
 
+// Whether the line from this piece on is `width` plain numbers.
+DEVICE bool is_plain_row(const Text* text, const Batch* batch, u32 piece, u32 width) {
+  GLOBAL const u8* const bytes = (GLOBAL const u8*)text->words;
+  const i64* value = batch->values + piece;
+  const u32* next = batch->starts + piece + 1;
+#pragma unroll 1
+  for (const u32* const last = next + width - 1; next != last; ++next, ++value) {
+    if (*value == NOT_PLAIN || bytes[*next - 1] != text->separator) return false;
+  }
+  return *value != NOT_PLAIN && is_line_end(bytes[*next - 1]);
+}
+
+// Such as the one between CR and LF.
+DEVICE bool is_empty_line(const Text* text, const Batch* batch, u32 piece) {
+  return is_line_end(((GLOBAL const u8*)text->words)[batch->starts[piece]]);
+}
+
+// Adds the full rows of plain numbers from `first`, which starts a line, and returns the piece
+// after them. It goes a column at a time, so that the totals stay in registers.
+DEVICE u32 add_plain_rows(const Text* text, const Batch* batch, const Sweep* sweep, u32 first,
+                          u32 end, Progress* progress) {
+  const u32 width = sweep->width;
+  if (sweep->first != 0 || first + width >= batch->pieces) return first;
+  const u32 stride = width + (is_empty_line(text, batch, first + width) ? 1 : 0);
+  u32 rows = 0;
+  u32 after = first;
+  for (; after + stride <= batch->pieces && batch->starts[after] < end &&
+         is_plain_row(text, batch, after, width) &&
+         (stride == width || is_empty_line(text, batch, after + width));
+       after += stride) {
+    ++rows;
+  }
+  for (u32 slot = 0; rows > 0 && slot < width; ++slot) {
+    i64 sum = 0;
+    i64 least = LARGEST_I64;
+    i64 most = -LARGEST_I64;
+#pragma unroll 2
+    for (u64 piece = first + slot; piece < after; piece += stride) {
+      const i64 value = batch->values[piece];
+      sum += value;
+      least = min(least, value);
+      most = max(most, value);
+    }
+    hold_shorts(sweep, slot, rows, sum, least, most);
+  }
+  progress->rows += rows;
+  progress->at = batch->starts[after];
+  return after;
+}
+
 // Adds the batch's fields, and at least one. Tells whether the task is done.
 DEVICE bool add_batch(const Text* text, const Batch* batch, const Sweep* sweep, u32 end,
                       Progress* progress) {
@@ -107,6 +163,11 @@ DEVICE bool add_batch(const Text* text, const Batch* batch, const Sweep* sweep, 
   const u32 pieces = batch->pieces;
   for (u32 piece = 0;;) {
     for (; piece < pieces; ++piece) {
+      if (progress->column == 0 && batch->values[piece] != NOT_PLAIN) {
+        piece = add_plain_rows(text, batch, sweep, piece, end, progress);
+        if (progress->at >= end) return true;
+        if (piece == pieces) break;
+      }
       const u32 next = batch->starts[piece + 1];
       const u32 stop = bytes[next - 1];
       const u32 slot = progress->column - sweep->first;
