@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
 #include <string>
 #include <vector>
 
+#include "workloads/check/random.hpp"
 #include "workloads/input/delimited/number.hpp"
 
 namespace twinbench::input {
@@ -18,10 +18,11 @@ std::vector<std::string> runs_with(char decimal) {
     for (const char byte : {'0', '9', '-', decimal}) runs.push_back(runs[at] + byte);
   }
   const std::string bytes = std::string("01234567890123456789-") + decimal + decimal;
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  Random random(1);
   for (int count = 0; count < 20'000; ++count) {
-    std::string& run = runs.emplace_back(random() % 3 == 0 ? "-" : "");
-    for (auto left = 1 + random() % 9; left > 0; --left) run += bytes[random() % bytes.size()];
+    std::string& run = runs.emplace_back(random.below(3) == 0 ? "-" : "");
+    for (auto left = 1 + random.below(9); left > 0; --left)
+      run += bytes[random.below(bytes.size())];
   }
   return runs;
 }
