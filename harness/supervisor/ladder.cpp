@@ -22,7 +22,7 @@ void Ladder::learn(const CaseReport& report) {
   const CaseResult& result = report.result;
   auto& seconds = seconds_[result.name];
   seconds.reset();
-  if (!result.rate) return;
+  if (result.verdict != CaseVerdict::pass) return;
   // The poison and check of a tiny case are all overhead, which does not grow with its size.
   seconds = result.launch_bound ? median(result.seconds) : report.iteration_seconds;
 }
