@@ -5,12 +5,16 @@
 // it too, for headers that hold what it shares with its kernels.
 //
 //   DEVICE           starts a function that is always inlined
+//   DEVICE_APART     starts one that never is, so that a rare path takes no registers from a loop
 //   HOST_AND_DEVICE  starts one that the host may call too
 //   GLOBAL, LOCAL    where a pointer points: device memory, or the group's own
 //   VECTOR_WIDTH     32-bit lanes that one work-item should fill: 1 on a card, up to 16 on a CPU
 //   VECTOR(float)    that many of a type; WordVector is that many u32
 //   HAS_F64, HAS_F16 whether there are doubles, and halves
 //   PTX_LEVEL        on NVIDIA's cards, the architecture whose PTX may be written inline; else 0
+//
+// A program may define MOST_REGISTERS, the registers of a work-item on NVIDIA's cards. The OpenCL
+// backend passes it to the compiler, and kernels.cu must put it into its launch bounds.
 //
 // Oclgrind cannot run all that compilers make of plain C. If it crashes, look for an inlined
 // function that returns a struct, or a `%` beside a `/` of the same operands.
@@ -25,6 +29,7 @@ typedef int i32;
 typedef long long i64;
 
 #define DEVICE __device__ __forceinline__
+#define DEVICE_APART __device__ __noinline__
 #define HOST_AND_DEVICE DEVICE
 #define GLOBAL
 #define LOCAL
@@ -81,6 +86,7 @@ typedef long i64;
 
 #define GLOBAL __global
 #define LOCAL __local
+#define DEVICE_APART __attribute__((noinline))
 #define HOST_AND_DEVICE DEVICE
 
 #define item_id() ((u32)get_local_id(0))

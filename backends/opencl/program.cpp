@@ -11,22 +11,33 @@
 namespace twinbench::opencl {
 namespace {
 
-cl_int build(const cl::Program& program, const ClDevice& device) {
+std::string options_for(const ClDevice& device, const std::string& source) {
   // Drivers print warnings straight to the user's terminal.
-  return program.build({device.handle()}, "-w");
+  std::string options = "-w";
+  // OpenCL C has no word for it.
+  constexpr std::string_view kLimit = "\n#define MOST_REGISTERS ";
+  if (const auto at = source.find(kLimit); at != std::string::npos && device.info().ptx_level > 0) {
+    options += fmt::format(" -cl-nv-maxrregcount={}", std::stoi(source.substr(at + kLimit.size())));
+  }
+  return options;
 }
 
-std::optional<cl::Program> load_binary(const ClDevice& device, const std::string& binary) {
+cl_int build(const cl::Program& program, const ClDevice& device, const std::string& source) {
+  return program.build({device.handle()}, options_for(device, source).c_str());
+}
+
+std::optional<cl::Program> load_binary(const ClDevice& device, const std::string& source,
+                                       const std::string& binary) {
   cl_int status = CL_SUCCESS;
   const cl::Program::Binaries binaries = {{binary.begin(), binary.end()}};
   cl::Program program(device.context(), {device.handle()}, binaries, nullptr, &status);
-  if (status != CL_SUCCESS || build(program, device) != CL_SUCCESS) return std::nullopt;
+  if (status != CL_SUCCESS || build(program, device, source) != CL_SUCCESS) return std::nullopt;
   return program;
 }
 
 cl::Program compile(const ClDevice& device, const std::string& source) {
   auto program = create<cl::Program>("clCreateProgramWithSource", device.context(), source, false);
-  const cl_int status = build(program, device);
+  const cl_int status = build(program, device, source);
   if (status == CL_SUCCESS) return program;
   if (status == CL_COMPILER_NOT_AVAILABLE) check(status, "clBuildProgram", __FILE_NAME__, __LINE__);
 
@@ -42,7 +53,7 @@ cl::Program compile(const ClDevice& device, const std::string& source) {
 cl::Program load_or_compile(const ClDevice& device, const std::string& source) {
   const CachedProgram cached(device.info(), source);
   if (const auto binary = cached.load()) {
-    if (auto program = load_binary(device, *binary)) return std::move(*program);
+    if (auto program = load_binary(device, source, *binary)) return std::move(*program);
   }
   cl::Program program = compile(device, source);
   cl::Program::Binaries binaries;

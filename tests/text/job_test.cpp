@@ -30,7 +30,10 @@ TEST(TextPlan, HasTwoLadders) {
   }
   EXPECT_THAT(
       names, ::testing::ElementsAre("text/resident/16MB ", "text/resident/400MB text/resident/16MB",
-                                    "text/disk/16MB ", "text/disk/400MB text/disk/16MB"));
+                                    "text/disk/16MB ", "text/disk/400MB text/disk/16MB",
+                                    "text/resident/quoted/100MB text/resident/16MB",
+                                    "text/resident/long/100MB text/resident/16MB",
+                                    "text/resident/wide/100MB text/resident/16MB"));
 }
 
 TEST(TextDataset, ParsesOnlyTheEdgesOfARangeAgain) {
@@ -71,6 +74,25 @@ TEST_P(TextJobs, GeneratedDayGivesOneAnswerHoweverItIsCut) {
     EXPECT_EQ(cut.answer, whole.answer);
     EXPECT_EQ(cut.details.value("read_and_copy_bytes_per_second", 0.0) > 0,
               to_run->info().wall_clock);
+  }
+}
+
+TEST_P(TextJobs, HarderDaysGiveTheirAnswers) {
+  // From Python's csv and decimal modules.
+  const std::map<Rows, std::string> last_columns = {
+      {Rows::quoted, "size 18463+0 1..9999 =92247840"},
+      {Rows::long_numbers,
+       "weight 12121+0 0.0000000000000000000100165..997163000000000000000 "
+       "=179419179137859880134698.2782802482338624353928555"},
+      {Rows::wide, "size50 716+0 2..39914 =3354532"}};
+  for (const auto& [rows, last_column] : last_columns) {
+    const DataFolder folder;
+    const Cases cases = cases_for({generate_day(
+                                      folder.path(), 1, 1, [] {}, rows)},
+                                  {});
+    const testing::Outcome outcome = run_case(*cases[0], device());
+    ASSERT_FALSE(outcome.finding) << outcome.finding->message;
+    EXPECT_THAT(summary_of(outcome.answer["groups"][0]), ::testing::EndsWith(last_column));
   }
 }
 

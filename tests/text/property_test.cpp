@@ -267,10 +267,68 @@ TEST_P(TextProperties, TidyRowsMayHoldAnyOddOne) {
   EXPECT_EQ(outcome.answer["groups"][0]["columns"][2]["max"], "1000000000");
 }
 
+// A card's kernel cuts text into chunks, tiles and tasks, and has room for only so many fields.
+TEST_P(TextProperties, LongAndCrowdedLinesCrossEveryCut) {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    Random random(seed);
+    const std::string separator(1, ",;\t| "[seed % 5]);
+    const auto repeated = [&](const std::string& piece, std::uint64_t most) {
+      std::string text;
+      for (std::uint64_t count = random.below(most); count > 0; --count) text += piece;
+      return text;
+    };
+    std::string text = "1\n";
+    while (text.size() < 100'000) {
+      const std::array<std::string, 8> lines = {
+          repeated("7\n", 4000),
+          repeated(repeated(separator, 300) + "-2\r\n", 30),
+          repeated(repeated("3" + separator, 300) + "\n", 30),
+          '"' + repeated("4" + separator + "\"\"", 5000) + '"' + separator + "5",
+          "#" + repeated("6" + separator + '"', 7000),
+          repeated(" ", 20'000) + "8" + separator + repeated(" ", 200) + "9",
+          repeated("0", 200) + "1" + separator + repeated("x", 20'000) + separator + "1.5",
+          repeated("\n", 100)};
+      text += lines[random.below(lines.size())] + '\n';
+    }
+    const DataFolder folder({{"a.txt", text}});
+    const Flags flags = {{"--separator", separator}, {"--skip-rows", "0"}, {"--header", "no"}};
+    const testing::Outcome outcome = run(folder, 3 * seed, flags);
+    ASSERT_FALSE(outcome.finding) << seed << ": " << outcome.finding->message;
+  }
+}
+
+TEST_P(TextProperties, EverySpellingOfAShortNumberIsRead) {
+  std::string text = "1;1\n";
+  ExpectedColumn column{{{false, "1", 0}}};
+  Random random(1);
+  for (int size = 1; size <= 10; ++size) {
+    for (int decimals = -1; decimals <= size; ++decimals) {
+      for (const bool negative : {false, true}) {
+        const std::string digits = std::to_string(random.next() | 1ULL << 63).substr(3, size);
+        column.numbers.push_back({negative, digits, -std::max(decimals, 0)});
+        std::string field = (negative ? "-" : "") + digits;
+        if (decimals >= 0) field.insert(field.size() - decimals, ".");
+        text += fmt::format("{0};\"{0}\"\n", field);
+      }
+    }
+  }
+  for (const char* field : {"-", ".", "-.", "--1", "1-", "1.2.3", "*1", "1234567*", "12345678*"}) {
+    text += fmt::format("{0};\"{0}\"\n", field);
+    ++column.other;
+  }
+  const DataFolder folder({{"a.txt", text}});
+  for (const std::uint64_t seed : {3, 6}) {
+    const testing::Outcome outcome = run(folder, seed, {{"--decimal", "."}, {"--header", "no"}});
+    EXPECT_FALSE(outcome.finding);
+    EXPECT_EQ(summary_of(outcome.answer["groups"][0]),
+              fmt::format("160 rows; - {0}; - {0}", column.summary()));
+  }
+}
+
 TEST_P(TextProperties, SumsOutgrowEveryAccumulator) {
   // Wide rows make long tasks, so that one work-item's sums pass 64 and 128 bits.
   constexpr int kRows = 20'000;
-  std::string text = "1" + std::string(4000, ',') + "1\n";
+  std::string text = "1" + std::string(2500, ',') + "1\n";
   for (int row = 0; row < kRows; ++row) text += "99999999,-9999999999999999999e8\n";
   const DataFolder folder({{"a.txt", text}});
   for (const std::uint64_t seed : {3, 6}) {

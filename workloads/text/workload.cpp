@@ -66,11 +66,12 @@ CaseInfo info_for(bool from_disk, const std::string& data_name) {
           .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory};
 }
 
-std::shared_ptr<Source> generated_source(const Request& request, std::uint32_t megabytes) {
+std::shared_ptr<Source> generated_source(const Request& request, std::uint32_t megabytes,
+                                         Rows rows = Rows::tidy) {
   const auto list = [=, scratch = request.scratch,
                      seed = request.seed](const Checkpoint& checkpoint) {
     return std::make_shared<const input::Tree>(
-        input::list_tree({generate_day(scratch, megabytes, seed, checkpoint)}));
+        input::list_tree({generate_day(scratch, megabytes, seed, checkpoint, rows)}));
   };
   return std::make_shared<Source>(Source{megabytes * std::uint64_t{1'000'000}, list});
 }
@@ -88,6 +89,17 @@ Cases generated_cases(const Request& request) {
     above.growth = double{kTop} / kBase;
     cases.push_back(std::make_unique<TextCase>(below, base));
     cases.push_back(std::make_unique<TextCase>(above, top));
+  }
+  // One tidy table can flatter a parser. These are still too large for a card's cache.
+  constexpr std::uint32_t kHarder = 100;
+  constexpr double kMostSlowdown = 4;
+  for (const auto& [name, rows] :
+       {std::pair("quoted", Rows::quoted), {"long", Rows::long_numbers}, {"wide", Rows::wide}}) {
+    CaseInfo info = info_for(false, fmt::format("{}/{}MB", name, kHarder));
+    info.below = cases.front()->info().name;
+    info.growth = kMostSlowdown * kHarder / kBase;
+    info.soak_weight = 0.25;  // making their text takes the host longer than it loads a card
+    cases.push_back(std::make_unique<TextCase>(info, generated_source(request, kHarder, rows)));
   }
   return cases;
 }

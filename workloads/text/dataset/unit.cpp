@@ -30,7 +30,7 @@ void blank_quoted_line_ends(std::span<char> text, input::Syntax syntax) {
 }  // namespace
 
 std::uint32_t Unit::padded_bytes() const {
-  return divide_up(text_bytes + 1 + kSlackBytes, kVectorBytes) * kVectorBytes;
+  return divide_up(text_bytes + 1 + kSlackBytes, kChunkBytes) * kChunkBytes;
 }
 
 std::string read_text(const input::Tree& tree, const Unit& unit) {

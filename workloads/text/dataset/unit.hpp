@@ -35,7 +35,7 @@ struct Unit {
   // All the bytes of a small file, from its survey until the host has parsed it.
   std::shared_ptr<const std::string> held_file;
 
-  // With line ends up to a whole vector and some slack, so that the kernel may read past the text.
+  // With line ends up to a whole chunk and some slack, so that the kernel may read past the text.
   std::uint32_t padded_bytes() const;
 };
 

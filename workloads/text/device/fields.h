@@ -1,14 +1,11 @@
 #pragma once
 
+#include "workloads/text/device/bytes.h"
 #include "workloads/text/device/records.h"
 
 // Reads one field: a word at a time if it is a short, plain number, and else a byte at a time.
 
-enum {
-  kShortDigits = 8,    // a short number has at most this many before its point
-  kShortDecimals = 7,  // and after it
-  kNoByte = 256,
-};
+enum { kNoByte = 256 };
 
 enum { kUnread, kEmpty, kOther, kShort, kLong, kDeferred };
 
@@ -22,6 +19,16 @@ typedef struct {
   u32 bare_decimal;  // kNoByte if it is the separator, and so a mark only between quotes
   bool comments;
 } Text;
+
+DEVICE void describe_text(GLOBAL const u8* unit, GLOBAL const Task* task, Text* text) {
+  text->words = (GLOBAL const u64*)unit;
+  text->size = task->unit_bytes - kSlackBytes;
+  text->separator = task->separator;
+  text->other_separator = task->separator == ' ' ? '\t' : task->separator;
+  text->decimal = task->decimal;
+  text->bare_decimal = task->decimal == task->separator ? kNoByte : task->decimal;
+  text->comments = task->comments != 0;
+}
 
 typedef struct {
   u32 kind;
@@ -75,11 +82,15 @@ DEVICE u32 byte_of(const Window* window, u32 place) {
   return place < 8 ? (u32)(window->bytes >> (place % 8 * 8)) & 0xFF : window->ninth;
 }
 
-// Four digits, one to a byte and the first lowest, by two multiplications that each join
-// neighbours.
-DEVICE u32 value_of_four(u32 digits) {
-  const u32 pairs = (digits * 2561 >> 8) & 0x00FF00FF;
-  return pairs * 6553601 >> 16;
+// The top bit of each byte that is no digit: adding 0x76 sets it from 10 on.
+DEVICE u64 non_digits_of_eight(u64 digits) {
+  return ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
+}
+
+// Leading zeros are shifted in, to make eight digits.
+DEVICE u32 value_of_first(u64 digits, u32 count) {
+  digits <<= 64 - 8 * count;
+  return value_of_eight((u32)digits, (u32)(digits >> 32));
 }
 
 // Leaves the field kUnread unless the window holds all of it, and it is a sign, digits and a point.
@@ -95,8 +106,7 @@ DEVICE void read_short_field(const Text* text, u32 at, Field* field) {
   field->exponent = -kShortDecimals;
   const u32 signs = field->negative ? 1 : 0;
   u64 digits = window.bytes ^ EACH_BYTE('0') ^ (signs * ('-' ^ '0'));  // the sign becomes a 0
-  // The top bit of each byte that is no digit: adding 0x76 sets it from 10 on.
-  const u64 others = ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
+  const u64 others = non_digits_of_eight(digits);
   const u32 whole = first_set_byte(others);
   const bool has_point = byte_of(&window, whole) == text->bare_decimal;
   const u32 size = has_point ? first_set_byte(others & (others - 1)) : whole;
@@ -104,11 +114,10 @@ DEVICE void read_short_field(const Text* text, u32 at, Field* field) {
   const u32 stop = byte_of(&window, size);
   if (count <= signs || !ends_field(text, stop)) return;
 
-  // Close the gap that the point leaves, and shift leading zeros in, to make eight digits.
+  // Close the gap that the point leaves.
   const u64 before_point = ((others & (0 - others)) >> 7) - 1;
   digits = (digits & before_point) | (digits >> 8 & ~before_point);
-  digits <<= 64 - 8 * count;
-  const u32 value = value_of_four((u32)digits) * 10000 + value_of_four((u32)(digits >> 32));
+  const u32 value = value_of_first(digits, count);
   field->kind = kShort;
   field->digits = (u64)value * small_power_of_ten(kShortDecimals + whole - count);
   field->ends_line = is_line_end(stop);
@@ -118,25 +127,24 @@ DEVICE void read_short_field(const Text* text, u32 at, Field* field) {
   }
 }
 
-// ---- Every other field, a byte at a time.
+// ---- Every other field, a byte at a time but for its digits.
 
 typedef struct {
   u32 at;
-  u64 ahead;  // from the byte at `at` to the end of its word
+  u32 byte;
 } Cursor;
 
 DEVICE void seek(const Text* text, Cursor* cursor, u32 at) {
   cursor->at = at;
-  cursor->ahead = at < text->size ? text->words[at / 8] >> (at % 8 * 8) : '\n';
+  cursor->byte = at < text->size ? ((GLOBAL const u8*)text->words)[at] : '\n';
 }
 
 DEVICE u32 peek(const Cursor* cursor) {
-  return (u32)cursor->ahead & 0xFF;
+  return cursor->byte;
 }
 
 DEVICE void advance(const Text* text, Cursor* cursor) {
-  cursor->ahead >>= 8;
-  if (++cursor->at % 8 == 0) seek(text, cursor, cursor->at);
+  seek(text, cursor, cursor->at + 1);
 }
 
 DEVICE bool take(const Text* text, Cursor* cursor, u32 byte) {
@@ -179,34 +187,48 @@ typedef struct {
   bool valid;
 } Mantissa;
 
+// Takes up to eight digits, and returns how many.
+DEVICE u32 take_digits(const Text* text, Cursor* cursor, Mantissa* mantissa) {
+  const u32 at = min(cursor->at, text->size - 1);
+  GLOBAL const u32* const words = (GLOBAL const u32*)text->words + at / 4;
+  const u32 low = word_across(words[0], words[1], 8 * at);
+  const u32 high = word_across(words[1], words[2], 8 * at);
+  const u64 digits = ((u64)high << 32 | low) ^ EACH_BYTE('0');
+  const u32 count = at == cursor->at ? first_set_byte(non_digits_of_eight(digits)) : 0;
+  if (count == 0) return 0;
+  mantissa->significant += count - (mantissa->significant == 0 ? first_set_byte(digits) : 0);
+  const u32 scale = small_power_of_ten(count - 1) * 10;
+  mantissa->digits = mantissa->digits * scale + value_of_first(digits, count);
+  seek(text, cursor, at + count);
+  return count;
+}
+
 // Digits and a point. Group marks count only before the point, and with three digits after each.
+// It is one loop, so that work-items with runs of different lengths keep in step.
 DEVICE void take_mantissa(const Text* text, Cursor* cursor, u32 decimal, u32 group,
                           Mantissa* mantissa) {
   bool any_digit = false;
   bool grouped = false;
   bool after_point = false;
-  for (;;) {
-    u32 run = 0;
-    for (u32 digit = peek(cursor) - '0'; digit < 10; digit = peek(cursor) - '0', ++run) {
-      mantissa->significant += (mantissa->significant | digit) != 0 ? 1 : 0;
-      mantissa->digits = mantissa->digits * 10 + digit;
-      advance(text, cursor);
-    }
-    any_digit |= run > 0;
-    if (after_point) {
-      mantissa->decimals = run;
-      break;
-    }
+  u32 run = 0;
+  for (bool more = true; more;) {
+    const u32 count = take_digits(text, cursor, mantissa);
+    run += count;
+    any_digit |= count > 0;
+    more = count == 8 && peek(cursor) - '0' < 10;
+    if (more || after_point) continue;
     if (grouped && run != 3) mantissa->valid = false;
     after_point = peek(cursor) == decimal;
     const u32 mark = after_point || peek(cursor) == group ? 1 : no_break_space_size(text, cursor);
-    if (mark == 0) break;
-    if (!after_point && !grouped) {
+    more = mark != 0;
+    if (more && !after_point && !grouped) {
       grouped = true;
       if (run < 1 || run > 3 || mantissa->significant != run) mantissa->valid = false;
     }
+    run = 0;
     seek(text, cursor, cursor->at + mark);
   }
+  mantissa->decimals = run;
   mantissa->valid &= any_digit;
 }
 
@@ -252,35 +274,55 @@ DEVICE bool is_error_value(const Text* text, u32 at) {
   return cursor.at > at + 1 && (byte == '/' || byte == '!' || byte == '?');
 }
 
-// Moves past the closing quote, and tells whether anything came before it.
-DEVICE bool leave_quotes(const Text* text, Cursor* cursor) {
-  for (bool passed_any = false;; passed_any = true) {
-    if (is_line_end(peek(cursor))) return true;
-    const u32 byte = peek(cursor);
-    advance(text, cursor);
-    if (byte == '"' && !take(text, cursor, '"')) return passed_any;
-  }
+DEVICE bool starts_comment(const Text* text, const Cursor* cursor) {
+  return text->comments && peek(cursor) == '#' && !is_error_value(text, cursor->at);
 }
 
+// Reads no further than it takes to know the field's kind, so it may leave `next` and `ends_line`
+// wrong for kOther, and `next` for a comment. The cursor then stands within quotes, if it says so.
+DEVICE bool read_up_to_kind(const Text* text, Cursor* cursor, bool starts_line, Field* field) {
+  skip_blanks(text, cursor, text->separator == '\t' ? '\t' : kNoByte, kNoByte);
+  if (starts_line && starts_comment(text, cursor)) {
+    field->kind = kEmpty;
+    field->ends_line = true;
+    return false;
+  }
+  bool quoted = take(text, cursor, '"');
+  if (quoted) skip_blanks(text, cursor, kNoByte, kNoByte);
+
+  const u32 start = cursor->at;
+  take_number(text, cursor, quoted, field);
+  if (cursor->at == start) field->kind = kEmpty;
+  if (quoted) {
+    skip_blanks(text, cursor, kNoByte, kNoByte);
+    quoted = !take(text, cursor, '"') || take(text, cursor, '"');
+  }
+  if (!quoted) skip_blanks(text, cursor, text->separator, text->other_separator);
+  if (quoted || !ends_field(text, peek(cursor))) field->kind = kOther;
+  field->ends_line = is_line_end(peek(cursor));
+  field->next = cursor->at + 1;
+  return quoted;
+}
+
+// For a reader that knows where fields start.
+DEVICE void read_field_value(const Text* text, u32 at, bool starts_line, Field* field) {
+  Cursor cursor;
+  seek(text, &cursor, at);
+  read_up_to_kind(text, &cursor, starts_line, field);
+}
+
+// For one that needs to know where the next one does.
 DEVICE void read_any_field(const Text* text, u32 at, bool starts_line, Field* field) {
   Cursor cursor;
   seek(text, &cursor, at);
-  skip_blanks(text, &cursor, text->separator == '\t' ? '\t' : kNoByte, kNoByte);
-  const bool comment =
-      starts_line && text->comments && peek(&cursor) == '#' && !is_error_value(text, cursor.at);
-  const bool quoted = take(text, &cursor, '"');
-  if (quoted) skip_blanks(text, &cursor, kNoByte, kNoByte);
-
-  const u32 start = cursor.at;
-  take_number(text, &cursor, quoted, field);
-  if (cursor.at == start) field->kind = kEmpty;
-  if (quoted) {
-    skip_blanks(text, &cursor, kNoByte, kNoByte);
-    if (leave_quotes(text, &cursor)) field->kind = kOther;
+  bool quoted = read_up_to_kind(text, &cursor, starts_line, field);
+  const bool comment = field->kind == kEmpty && field->ends_line;
+  while (quoted && !is_line_end(peek(&cursor))) {
+    const u32 byte = peek(&cursor);
+    advance(text, &cursor);
+    quoted = byte != '"' || take(text, &cursor, '"');
   }
-  skip_blanks(text, &cursor, text->separator, text->other_separator);
   while (comment ? !is_line_end(peek(&cursor)) : !ends_field(text, peek(&cursor))) {
-    field->kind = comment ? kEmpty : kOther;
     advance(text, &cursor);
   }
   field->ends_line = is_line_end(peek(&cursor));

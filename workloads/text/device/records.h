@@ -3,6 +3,8 @@
 // What the host and the kernel share.
 
 enum {
+  kShortDigits = 8,    // a short number has at most this many before its point
+  kShortDecimals = 7,  // and after it
   // A column's sum lies in bins. Bin b is a 160-bit integer that counts multiples of
   // 10^(kLowestExponent + kBinDigits * b).
   kBins = 52,
@@ -11,11 +13,10 @@ enum {
   kLowestExponent = -423,
   kHighestExponent = kLowestExponent + kBins * kBinDigits - 1,
   kRankBias = 1000,
-  // The 64-bit words that one work-item keeps for one column: a Tally and a Wide.
-  kTallyWords = 4,
-  kWideWords = 6,
   kVectorBytes = 16,
+  kChunkBytes = 64,  // what one work-item indexes of a tile
   kLargestGroup = 128,
+  kWorkspaceBytes = 22 << 10,  // of local memory, for a group that reads tiles
   kSlackBytes = 8,  // at the end of a unit, so that a word can be read from any byte before them
 };
 
@@ -23,25 +24,21 @@ enum {
 typedef struct {
   u64 unit_position;
   u32 unit_bytes;  // with the line feeds that pad it
-  u32 begin;       // multiples of kVectorBytes
+  u32 begin;       // multiples of kChunkBytes
   u32 end;
-  u32 lanes;  // work-items that take a part of the lines
   u32 columns;
   u32 first_column;   // in the bins
   u32 first_partial;  // it writes one for each column
-  u32 first_scratch_word;
   u32 separator;
   u32 decimal;
   u32 comments;
-  u32 unused;
+  u32 lookup;  // that of its separator and comments
 } Task;
 
 typedef struct {
   u64 text_origin;  // the position of the text buffer's first byte
   u32 first_task;
-  u32 local_columns;  // those whose tallies lie in local memory
   u32 nonce;
-  u32 unused;
 } ScanLaunch;
 
 typedef struct {

@@ -9,18 +9,9 @@ enum { kShortBin = (-kShortDecimals - kLowestExponent) / kBinDigits };
 
 #define LARGEST_I32 0x7FFFFFFF
 #define LARGEST_I64 0x7FFFFFFFFFFFFFFFL
-#define ONE_OTHER ((u64)1 << 32)
-#define HAS_WIDE ((u64)1 << 63)
 
-// What a work-item knows of a column's short numbers, in multiples of 10^-kShortDecimals.
-typedef struct {
-  i64 sum;
-  i64 least;
-  i64 most;
-  u64 counts;  // of all numbers, then of other fields, then HAS_WIDE
-} Tally;
-
-// And of its long ones. The sum is a 128-bit part of one bin that has not been added to it yet.
+// What a work-item knows of a column's long numbers. The sum is a 128-bit part of one bin that has
+// not been added to it yet.
 typedef struct {
   u64 low;
   u64 high;
@@ -32,8 +23,6 @@ typedef struct {
   u32 deferred;
 } Wide;
 
-#define EMPTY_TALLY \
-  { 0, LARGEST_I64, -LARGEST_I64, 0 }
 #define EMPTY_WIDE \
   { 0, 0, 0, 0, LARGEST_I32, -LARGEST_I32, kShortBin, 0 }
 

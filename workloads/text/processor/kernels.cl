@@ -10,13 +10,8 @@ __kernel void scan_text_on_processor(ScanLaunch launch, GLOBAL const u8* restric
   const u32 index = launch.first_task + group_id();
   const Task task = tasks[index];
   GLOBAL const u8* const unit = bytes + (task.unit_position - launch.text_origin);
-  const Text text = {(GLOBAL const u64*)unit,
-                     task.unit_bytes - kSlackBytes,
-                     task.separator,
-                     task.separator == ' ' ? '\t' : task.separator,
-                     task.decimal,
-                     task.decimal == task.separator ? kNoByte : task.decimal,
-                     task.comments != 0};
+  Text text;
+  describe_text(unit, tasks + index, &text);
 
   TaskRecord record = {launch.nonce, 0, 0};
   for (u32 word = task.begin / 4; word < task.end / 4; ++word) {

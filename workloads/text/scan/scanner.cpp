@@ -7,6 +7,7 @@
 
 #include "programs/text.hpp"
 #include "results/text.hpp"
+#include "workloads/text/scan/lookup.hpp"
 
 namespace twinbench::text {
 namespace {
@@ -19,18 +20,15 @@ std::optional<Kernel> card_kernel_for(Device& device) {
   return Kernel(device, programs::text, "scan_text");
 }
 
-Shape shape_that_fits(Device& device, const Dataset& dataset, const std::optional<Kernel>& kernel,
-                      u64 launch_bytes) {
-  const Shape shape = choose_shape(dataset, device.info(),
-                                   kernel ? kernel->group_size(kLargestGroup) : 1, launch_bytes);
+Shape shape_that_fits(Device& device, const Dataset& dataset, u64 launch_bytes) {
+  Shape shape = choose_shape(dataset, device.info(), launch_bytes);
   const u64 bin_bytes = dataset.total_columns() * sizeof(ColumnBins);
   if (bin_bytes + 2 * kGuardBytes > device.info().max_buffer_bytes) {
     throw Skip(fmt::format("the sums of {} columns do not fit in one buffer",
                            format_count(dataset.total_columns())));
   }
   require_memory(device, shape.tasks * (sizeof(Task) + sizeof(TaskRecord)) +
-                             shape.partials * sizeof(Partial) + shape.scratch_words * sizeof(u64) +
-                             bin_bytes);
+                             shape.partials * sizeof(Partial) + bin_bytes);
   return shape;
 }
 
@@ -98,9 +96,9 @@ Scanner::Scanner(Device& device, Launcher& launcher, const Dataset& dataset, u64
       launcher_(launcher),
       dataset_(dataset),
       kernel_(card_kernel_for(device)),
-      shape_(shape_that_fits(device, dataset, kernel_, launch_bytes)),
+      shape_(shape_that_fits(device, dataset, launch_bytes)),
       tasks_(device.allocate(shape_.tasks * sizeof(Task))),
-      scratch_(device.allocate(shape_.scratch_words * sizeof(u64))),
+      lookups_(upload(device, make_lookups(shape_.syntaxes))),
       records_(device, launcher, shape_.tasks * sizeof(TaskRecord)),
       partials_(device, launcher, shape_.partials * sizeof(Partial)),
       bins_(device, launcher, dataset.total_columns() * sizeof(ColumnBins)) {
@@ -122,23 +120,17 @@ void Scanner::scan(const Pass& pass, const DeviceText& text) {
   const Range units{std::max(pass.range.begin, text.units.begin),
                     std::min(pass.range.end, text.units.end)};
   if (units.begin >= units.end) return;
-  ScanLaunch launch{dataset_.units[text.units.begin].position, 0, shape_.local_columns, pass.nonce};
+  ScanLaunch launch{dataset_.units[text.units.begin].position, 0, pass.nonce};
   constexpr Slicing kSlicing{.name = "text", .first = 256 << 10, .multiple = 64 << 10};
-  // A slice is cut again wherever its tasks would come to share scratch.
   launcher_.launch(kSlicing, dataset_.positions(units), [&](Range positions) {
-    const auto& restarts = schedule_.scratch_restarts;
-    for (Range tasks = schedule_.tasks_at(positions); !tasks.empty();) {
-      const auto restart = std::ranges::upper_bound(restarts, tasks.begin);
-      const u64 end = restart == restarts.end() ? tasks.end : std::min<u64>(*restart, tasks.end);
-      launch.first_task = tasks.begin;
-      if (kernel_) {
-        kernel_->launch({end - tasks.begin, shape_.group_size, shape_.local_bytes()}, launch,
-                        *text.buffer, *tasks_, *scratch_, records_, partials_, bins_);
-      } else if (processor_kernel_) {
-        processor_kernel_->launch(end - tasks.begin, launch, *text.buffer, *tasks_, records_,
-                                  partials_, bins_);
-      }
-      tasks.begin = end;
+    const Range tasks = schedule_.tasks_at(positions);
+    launch.first_task = tasks.begin;
+    if (kernel_) {
+      kernel_->launch({tasks.size(), kernel_->group_size(kLargestGroup), kWorkspaceBytes}, launch,
+                      *text.buffer, *tasks_, *lookups_, records_, partials_, bins_);
+    } else if (processor_kernel_) {
+      processor_kernel_->launch(tasks.size(), launch, *text.buffer, *tasks_, records_, partials_,
+                                bins_);
     }
   });
 }

@@ -43,7 +43,7 @@ class Scanner {
   Shape shape_;
   Schedule schedule_;
   std::unique_ptr<Buffer> tasks_;
-  std::unique_ptr<Buffer> scratch_;
+  std::unique_ptr<Buffer> lookups_;
   OutputBuffer records_;
   OutputBuffer partials_;
   OutputBuffer bins_;  // the kernel adds to the poison

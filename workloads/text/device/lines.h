@@ -1,0 +1,140 @@
+#pragma once
+
+#include "workloads/text/device/column.h"
+#include "workloads/text/device/index.h"
+#include "workloads/text/device/plain_number.h"
+
+// Adds up one column of some of a tile's lines: first the plain numbers, and then the odd fields.
+
+// What a work-item reads: this column of every `lanes`-th line, from line `lane` of each tile.
+typedef struct {
+  u32 column;
+  u32 lane;
+  u32 lanes;
+  bool active;
+} Share;
+
+// A turn is one line, and a word has a bit for each.
+enum { kLinesAtOnce = 3, kMostTurns = 32 / kLinesAtOnce * kLinesAtOnce };
+
+// Whether the line has the column within the tile. If so, `bit` is where it starts.
+DEVICE bool find_field(const Text* text, LOCAL const Index* index, u32 tile_begin, u32 line,
+                       u32 column, u32* bit) {
+  // A field before the tile has a negative number, which this takes for a large one.
+  const u32 field = (u32)index->first_fields[line] + column;
+  const bool found = field < (u32)index->first_fields[line + 1];
+  // No field starts later, unless a fault has damaged the padding.
+  const u32 last_bit = 8 * (text->size - tile_begin - 2);
+  *bit = min(found ? (u32)index->field_starts[field] : 0, last_bit);
+  return found;
+}
+
+DEVICE bool stops_field(LOCAL const Lookup* lookup, u32 word) {
+  return follow(lookup, step_into(kInField), word, 0) != step_into(kInField);
+}
+
+// Returns a bit for each turn whose field is no plain number. Nothing branches, so that the loads
+// of several lines overlap.
+DEVICE u32 add_plain_fields(const Text* text, LOCAL const Lookup* lookup, LOCAL const Index* index,
+                            const Share* share, u32 tile_begin, u32 line, u32 last_line,
+                            Shorts* shorts) {
+  u32 odd = 0;
+#pragma unroll 1
+  for (u32 turn = 1; line <= last_line;) {
+    UNROLL
+    for (u32 each = 0; each < kLinesAtOnce; ++each, line += share->lanes, turn *= 2) {
+      u32 bit = 0;
+      const bool found =
+          find_field(text, index, tile_begin, min(line, last_line), share->column, &bit) &
+          (line <= last_line);
+      PlainNumber number;
+      read_plain_number(lookup, (GLOBAL const u32*)text->words + (tile_begin / 4 + bit / 32), bit,
+                        text->bare_decimal, &number);
+      const bool plain = number.valid & stops_field(lookup, number.stop);
+      add_short_number_if(found & plain, shorts, number.value);
+      if (found & !plain) odd |= turn;
+    }
+  }
+  return odd;
+}
+
+// Whether the field that starts with this quote is a plain number between quotes.
+DEVICE bool read_quoted_number(const Text* text, LOCAL const Lookup* lookup, u32 at,
+                               PlainNumber* number) {
+  read_plain_number(lookup, (GLOBAL const u32*)text->words + (at + 1) / 4, 8 * (at + 1),
+                    text->decimal, number);
+  const u32 after = min(at + number->size + 2, text->size);
+  return number->valid & ((number->stop & 0xFF) == '"') &
+         stops_field(lookup, ((GLOBAL const u8*)text->words)[after]);
+}
+
+// Reads the field and, if it is an empty first one, as many more as it takes to tell a row from
+// none.
+DEVICE void add_any_field(const Text* text, u32 at, bool starts_line, Shorts* shorts,
+                          LaneTotals* totals, GLOBAL u32* bins) {
+  Field field = {kUnread, 0, false, false, 0, 0};
+  u32 read = 0;
+  do {
+    read_field_value(text, at, starts_line && read == 0, &field);
+    at = field.next;
+    ++read;
+  } while (starts_line && field.kind == kEmpty && !field.ends_line);
+  if (read == 1) {
+    add_field(&field, shorts, totals, bins);
+  } else if (field.kind != kEmpty) {
+    ++totals->late_rows;
+  }
+}
+
+// Bit i of `odd` stands for the line `first_line` + i * `lanes`.
+DEVICE_APART void add_odd_fields(GLOBAL const u8* unit, GLOBAL const Task* task,
+                                 LOCAL const Lookup* lookup, LOCAL const Index* index,
+                                 u32 tile_begin, u32 column, u32 first_line, u32 lanes, u32 odd,
+                                 Shorts* all_shorts, LaneTotals* totals, GLOBAL u32* bins) {
+  Text text;
+  describe_text(unit, task, &text);
+  Shorts shorts = *all_shorts;
+  while (odd != 0) {
+    const u32 turn = highest_bit(odd);
+    odd ^= 1U << turn;
+    u32 bit = 0;
+    find_field(&text, index, tile_begin, first_line + turn * lanes, column, &bit);
+    const u32 at = tile_begin + bit / 8;
+    const bool quoted = unit[at] == '"';
+    const u32 first = unit[quoted ? at + 1 : at];
+    PlainNumber number;
+    if (first > '9' && (quoted || first != text.separator)) {  // a word
+      ++totals->other;
+    } else if (quoted && read_quoted_number(&text, lookup, at, &number)) {
+      add_short_number_if(true, &shorts, number.value);
+    } else {
+      add_any_field(&text, at, column == 0, &shorts, totals, bins);
+    }
+  }
+  *all_shorts = shorts;
+}
+
+// NVIDIA's cards leave work-items that have parted to run apart, up to the next barrier.
+DEVICE void gather_work_items() {
+#if PTX_LEVEL >= 70
+  asm volatile("bar.warp.sync 0xffffffff;");
+#endif
+}
+
+DEVICE void add_lines(const Text* text, GLOBAL const Task* task, LOCAL const Lookup* lookup,
+                      LOCAL const Index* index, const Share* share, u32 tile_begin, u32 last_line,
+                      Lane* own, GLOBAL u32* bins) {
+  const u32 stride = kMostTurns * share->lanes;
+  for (u32 line = share->lane; share->active && line <= last_line; line += stride) {
+    const u32 odd = add_plain_fields(text, lookup, index, share, tile_begin, line,
+                                     min(last_line, line + stride - 1), &own->shorts);
+    if (odd == 0) continue;
+    Shorts in_memory = own->shorts;
+    add_odd_fields((GLOBAL const u8*)text->words, task, lookup, index, tile_begin, share->column,
+                   line, share->lanes, odd, &in_memory, totals_of(own), bins);
+    own->shorts = in_memory;
+  }
+  // No tile has enough fields to overflow the other half.
+  if (is_half_full((u64)own->shorts.sum)) move_short_sum(own, bins);
+  gather_work_items();
+}
