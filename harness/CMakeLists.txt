@@ -41,19 +41,27 @@ twinbench_library(supervisor
     supervisor/worker_handle.cpp
   USES twinbench_protocol benchmark::benchmark)
 
+twinbench_library(lab
+  SOURCES check/benches.cpp check/local_lab.cpp check/own_cases.cpp check/watched_run.cpp
+  HOT watch/summary.cpp
+  USES twinbench_supervisor twinbench_inquiry)
+
 twinbench_library(cli
   SOURCES
     cli/accept_command.cpp
+    cli/check_command.cpp
     cli/compare_command.cpp
     cli/devices_command.cpp
     cli/export_command.cpp
     cli/main.cpp
     cli/report_page.cpp
     cli/run_command.cpp
-  USES twinbench_supervisor twinbench_worker CLI11::CLI11)
+  USES twinbench_lab twinbench_worker CLI11::CLI11)
 
 # All of it is in libraries, main() too, so that tests/example can link it with another registry.
 file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
 add_executable(twinbench "${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp")
 target_link_libraries(twinbench PRIVATE twinbench_cli)
 set_target_properties(twinbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_subdirectory(watch)

@@ -34,3 +34,10 @@ twinbench_library(results
   HOT json/outline.cpp
   EMBED report/page/page.css "${GENERATED_DIR}/references.json"
   USES twinbench_platform twinbench_unicode)
+
+twinbench_library(inquiry
+  SOURCES check/benches.cpp check/endings.cpp check/gaps.cpp check/incidents.cpp check/inquiry.cpp
+          check/page.cpp check/record_json.cpp check/repeats.cpp check/sanitizer_logs.cpp
+          check/terminal.cpp check/verdict.cpp check/words.cpp
+  HOT check/difference.cpp
+  USES twinbench_results)

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace twinbench::opencl {
 namespace {
 
@@ -25,47 +23,6 @@ DeviceError::Kind kind_of(cl_int status) {
 }
 
 }  // namespace
-
-std::string status_name(cl_int status) {
-#define NAMED(status) \
-  { status, #status }
-  static const std::map<cl_int, const char*> kNames = {
-      NAMED(CL_DEVICE_NOT_FOUND),
-      NAMED(CL_DEVICE_NOT_AVAILABLE),
-      NAMED(CL_COMPILER_NOT_AVAILABLE),
-      NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-      NAMED(CL_OUT_OF_RESOURCES),
-      NAMED(CL_OUT_OF_HOST_MEMORY),
-      NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
-      NAMED(CL_BUILD_PROGRAM_FAILURE),
-      NAMED(CL_MAP_FAILURE),
-      NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
-      NAMED(CL_INVALID_VALUE),
-      NAMED(CL_INVALID_PLATFORM),
-      NAMED(CL_INVALID_DEVICE),
-      NAMED(CL_INVALID_CONTEXT),
-      NAMED(CL_INVALID_QUEUE_PROPERTIES),
-      NAMED(CL_INVALID_COMMAND_QUEUE),
-      NAMED(CL_INVALID_MEM_OBJECT),
-      NAMED(CL_INVALID_BINARY),
-      NAMED(CL_INVALID_BUILD_OPTIONS),
-      NAMED(CL_INVALID_PROGRAM_EXECUTABLE),
-      NAMED(CL_INVALID_KERNEL_NAME),
-      NAMED(CL_INVALID_ARG_INDEX),
-      NAMED(CL_INVALID_ARG_VALUE),
-      NAMED(CL_INVALID_ARG_SIZE),
-      NAMED(CL_INVALID_KERNEL_ARGS),
-      NAMED(CL_INVALID_WORK_GROUP_SIZE),
-      NAMED(CL_INVALID_WORK_ITEM_SIZE),
-      NAMED(CL_INVALID_EVENT),
-      NAMED(CL_INVALID_OPERATION),
-      NAMED(CL_INVALID_BUFFER_SIZE),
-      NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
-      NAMED(CL_PLATFORM_NOT_FOUND_KHR)};
-#undef NAMED
-  const auto name = kNames.find(status);
-  return fmt::format("{} ({})", name == kNames.end() ? "error" : name->second, status);
-}
 
 void check(cl_int status, std::string_view call, const char* file, int line) {
   if (status == CL_SUCCESS) return;

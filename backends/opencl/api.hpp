@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "backends/device.hpp"
+#include "backends/opencl/status_names.hpp"
 
 // OpenCL's C++ bindings, with errors turned into DeviceError. loader.cpp defines the C functions
 // beneath them, and marks each as a driver's call.
@@ -14,7 +15,6 @@ namespace twinbench::opencl {
 
 inline constexpr const char* kLoaderLibrary = "libOpenCL.so.1";
 
-std::string status_name(cl_int status);
 void check(cl_int status, std::string_view call, const char* file, int line);
 
 #define TWINBENCH_CL_CHECK(call) ::twinbench::opencl::check((call), #call, __FILE_NAME__, __LINE__)

@@ -12,6 +12,7 @@ namespace twinbench {
 
 void add_accept_command(CLI::App& app, int& exit_code,
                         const std::vector<std::string>& command_line);
+void add_check_command(CLI::App& app, int& exit_code);
 void add_devices_command(CLI::App& app, int& exit_code);
 void add_run_command(CLI::App& app, int& exit_code, const std::vector<std::string>& command_line);
 

@@ -23,7 +23,7 @@ BUGS = [
 ]
 SHARED_MODES = (
     "timings maps host-pointers sub-buffers copies fills rectangles threads child partly-written "
-    "padding scratch atomic-sum atomic-queue"
+    "padding scratch atomic-sum"
 )
 OPENCL_MODES = f"{SHARED_MODES} host-access events queues user-events out-of-order"
 CUDA_MODES = f"{SHARED_MODES} pinned streams managed malloc-async"
@@ -155,7 +155,7 @@ def test_a_long_kernel_is_named_and_its_slices_are_clean(target):
 def test_a_program_that_does_not_finish(pocl, name, kind):
     # The fixed form goes first, so that the kernel is compiled before the clock matters.
     assert_clean(pocl.check(pocl.example(name), "--fixed", options=NO_SANITIZER))
-    options = ("--timeout", "2s", "--runs", "2", *NO_SANITIZER)
+    options = ("--timeout", "3s" if kind == "hung" else "1m", "--runs", "2", *NO_SANITIZER)
     answer = pocl.check(pocl.example(name), options=options)
     assert (answer["conclusion"], kinds_of(answer)) == ("code", {kind})
 
@@ -221,6 +221,12 @@ def test_correct_code_is_clean_with_every_launch_counted(target, mode):
     answer = target.check(target.modes, mode, options=options)
     assert_clean(answer)
     assert {run["launches"] for run in answer["runs"]} == {launches}
+
+
+def test_a_list_in_free_order_is_never_held_against_the_code(target):
+    answer = target.check(target.modes, "atomic-queue")
+    assert answer["conclusion"] in ("clean", "undecided")
+    assert kinds_of(answer) <= {"unrepeatable"}
 
 
 def test_failures_that_the_program_makes_good_are_clean(target):

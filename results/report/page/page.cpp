@@ -127,8 +127,12 @@ std::string html_banner(Conclusion tone, std::string_view title, std::string_vie
 }
 
 std::string html_page(const Judgement& judgement, std::string_view title, const std::string& body) {
+  return html_page(page_scope(judgement), title, body);
+}
+
+std::string html_page(std::string_view scope, std::string_view title, const std::string& body) {
   return fmt::format(kPage, fmt::arg("title", title), fmt::arg("style", embedded::page_css),
-                     fmt::arg("scope", escape_xml(page_scope(judgement))), fmt::arg("body", body),
+                     fmt::arg("scope", escape_xml(scope)), fmt::arg("body", body),
                      fmt::arg("version", kVersion));
 }
 

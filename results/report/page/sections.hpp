@@ -24,7 +24,8 @@ std::string html_list(std::string_view title, const std::vector<std::string>& li
 // The verdict at the top, in the colours of `tone`.
 std::string html_banner(Conclusion tone, std::string_view title, std::string_view sentences,
                         std::string_view caveat);
-// The whole page around `body`.
+// The whole page around `body`. `scope` says in its header what the page is about.
+std::string html_page(std::string_view scope, std::string_view title, const std::string& body);
 std::string html_page(const Judgement& judgement, std::string_view title, const std::string& body);
 
 }  // namespace twinbench

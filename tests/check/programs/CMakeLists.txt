@@ -1,4 +1,4 @@
-# Correct programs for `twinbench check` to watch, in <build>/tests/check/programs.
+# Programs for `twinbench check` to watch, in <build>/tests/check/programs.
 
 function(watched_program name file)
   user_program(watched_${name} ./${name} ${file})
@@ -9,6 +9,7 @@ endfunction()
 
 if(WITH_OPENCL)
   watched_program(opencl_modes opencl_modes.cpp OpenCL::OpenCL)
+  watched_program(opencl_oddities opencl_oddities.cpp OpenCL::OpenCL)
   watched_program(opencl_dlopen opencl_dlopen.cpp)
 endif()
 if(WITH_CUDA)

@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <memory>
+#include <set>
+
+#include "harness/check/local_lab.hpp"
+#include "harness/cli/commands.hpp"
+#include "platform/errors.hpp"
+#include "platform/files.hpp"
+#include "platform/process.hpp"
+#include "platform/quantities.hpp"
+#include "results/check/record_json.hpp"
+#include "results/check/report.hpp"
+#include "results/judge/verdict.hpp"
+#include "results/text.hpp"
+
+namespace twinbench {
+namespace {
+
+constexpr const char* kRecordName = "check.json";
+
+struct CheckArguments {
+  std::vector<std::string> command, devices, against;
+  std::string runs = "3";
+  std::string timeout = "5m";
+  std::string sanitizer = "auto";
+  std::string watchdog, out, host;
+  double tolerance = 1e-4;
+  bool together = false;
+  bool keep_values = false;
+  bool as_json = false;
+};
+
+std::filesystem::path record_file(const std::filesystem::path& given) {
+  return std::filesystem::is_directory(given) ? given / kRecordName : given;
+}
+
+// Its devices are called after its folder, since two machines may share a name.
+watch::Record load_record(const std::filesystem::path& file, std::set<std::string>& labels) {
+  constexpr std::uint64_t kMostBytes = 256 << 20;
+  const std::string text = platform::read_file(file, kMostBytes);
+  try {
+    watch::Record record = watch::parse_record(text);
+    std::string label = std::filesystem::weakly_canonical(file).parent_path().filename();
+    std::ranges::replace(label, '+', '_');
+    while (!labels.insert(label).second) label += '\'';
+    watch::label_devices(record, label);
+    return record;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+void keep_record(const watch::Record& record, const CheckArguments& arguments, watch::Lab& lab) {
+  const std::filesystem::path folder = arguments.out;
+  const std::string text = watch::serialize_record(record);
+  platform::replace_file(folder / kRecordName, text);
+  platform::replace_file(folder / "check.html", watch::render_check_page(record));
+  fmt::print(stderr, "The record and its page are in {}\n", printable(folder.string()));
+  if (!arguments.keep_values) return;
+  for (const watch::Run& run : watch::parse_record(text).runs) {
+    for (const watch::Step& step : run.steps) {
+      const std::filesystem::path file = folder / "values" / std::to_string(step.digest);
+      if (std::filesystem::exists(file)) continue;
+      if (const auto bytes = lab.values(step)) platform::write_new_file(file, *bytes);
+    }
+  }
+}
+
+int exit_status_of(watch::Cause conclusion) {
+  if (conclusion == watch::Cause::undecided) return kExitUntested;
+  return conclusion == watch::Cause::clean ? kExitPass : kExitFail;
+}
+
+int check_program(const CheckArguments& arguments) {
+  if (arguments.command.empty() && arguments.against.empty())
+    throw InputError("check needs a command, after --");
+  if (!(arguments.tolerance >= 0 && arguments.tolerance < 1))
+    throw InputError("--tolerance must be at least 0 and below 1");
+  watch::Brief brief{.command = arguments.command,
+                     .runs = parse_count("--runs", arguments.runs, 1, 1000),
+                     .tolerance = arguments.tolerance,
+                     .keeps_record = !arguments.out.empty() || !arguments.against.empty()};
+  if (!arguments.watchdog.empty())
+    brief.watchdog_seconds = parse_seconds("--watchdog", arguments.watchdog);
+  watch::LabOptions options{arguments.command,
+                            parse_seconds("--timeout", arguments.timeout),
+                            arguments.sanitizer != "off",
+                            arguments.host.empty() ? default_host_name() : arguments.host,
+                            arguments.devices,
+                            arguments.together};
+  std::set<std::string> labels;
+  for (const std::string& given : arguments.against) {
+    const std::filesystem::path file = record_file(given);
+    brief.others.push_back(load_record(file, labels));
+    options.kept_values.push_back(file.parent_path() / "values");
+    std::error_code absent;
+    if (!arguments.out.empty() &&
+        std::filesystem::equivalent(file, record_file(arguments.out), absent)) {
+      throw InputError(fmt::format("--out would replace {}, which --against reads", file.string()));
+    }
+  }
+  const platform::Handle out =
+      arguments.out.empty() ? nullptr : platform::lock_folder(arguments.out);
+
+  platform::catch_interrupts();
+  watch::LocalLab lab(options);
+  brief.benches = lab.benches();
+  for (const std::string& absence : lab.absences()) {
+    brief.doubts.push_back(
+        {"", absence, "Run `twinbench devices` for the fix, or choose the devices with --device."});
+  }
+  const watch::Record record = watch::investigate(brief, lab);
+  platform::write_output(
+      "-", arguments.as_json ? watch::answer_json(record) : watch::render_check(record));
+  const int status = exit_status_of(record.answer.conclusion);
+  try {
+    if (out) keep_record(record, arguments, lab);
+  } catch (const EnvironmentError& error) {
+    fmt::print(stderr, "twinbench: {}\n", printable(error.what()));
+    return status == kExitFail ? kExitFail : kExitUntested;
+  }
+  return status;
+}
+
+}  // namespace
+
+void add_check_command(CLI::App& app, int& exit_code) {
+  CLI::App& command = *app.add_subcommand(
+      "check",
+      "Run your own program, and say whether its fault is the card's, the driver's or the code's");
+  const auto arguments = std::make_shared<CheckArguments>();
+  command.positionals_at_end();
+  command.add_option("COMMAND", arguments->command, "The program and its arguments, after --")
+      ->type_name("");
+  command
+      .add_option("--device", arguments->devices,
+                  "An id, cuda, opencl, gpu, cpu or a UUID; may repeat (all)")
+      ->type_name("X")
+      ->allow_extra_args(false);
+  command
+      .add_option("--runs", arguments->runs,
+                  "Runs on each device, before any that explain a difference (3)")
+      ->type_name("N");
+  command.add_option("--timeout", arguments->timeout, "The limit of one run (5m)")
+      ->type_name("TIME");
+  command.add_flag("--together", arguments->together,
+                   "Show the program all the chosen devices at once");
+  command
+      .add_option("--watchdog", arguments->watchdog,
+                  "A longer kernel is a finding (2s where the device has a watchdog)")
+      ->type_name("TIME");
+  command
+      .add_option(
+          "--tolerance", arguments->tolerance,
+          "Floating-point results this close, relative to their buffer's scale, agree (1e-4)")
+      ->type_name("X");
+  command
+      .add_option("--sanitizer", arguments->sanitizer,
+                  "Run once under Oclgrind or compute-sanitizer where installed (auto)")
+      ->type_name("")
+      ->check(CLI::IsMember({"auto", "off"}));
+  command.add_option("--host", arguments->host, "This machine's name in the record")
+      ->type_name("NAME");
+  CLI::Option* out = command
+                         .add_option("--out", arguments->out,
+                                     "Folder for the record check.json and the page check.html")
+                         ->type_name("DIR");
+  command
+      .add_flag("--keep-values", arguments->keep_values,
+                "Keep the buffers' contents beside the record")
+      ->needs(out);
+  command
+      .add_option("--against", arguments->against,
+                  "Judge together with another machine's record; may repeat")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  command.add_flag("--json", arguments->as_json, "Print the answer as JSON");
+  command.callback([arguments, &exit_code] { exit_code = check_program(*arguments); });
+}
+
+}  // namespace twinbench

@@ -1,0 +1,187 @@
+// The judge, on a made-up program with one launch whose output is read back.
+#include "results/check/inquiry.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/watch/summary.hpp"
+
+namespace twinbench::watch {
+namespace {
+
+struct MadeUpLab : Lab {
+  // What the kernel writes on a device, in the nth run of all.
+  std::function<std::vector<float>(const std::string& device, int nth)> output;
+  std::function<void(Run&)> tweak = [](Run&) {};
+  std::map<std::string, Trial> trials;
+  ValueType type = ValueType::f32;
+  std::map<Digest, std::string> kept;
+  std::vector<Setup> setups;
+  std::set<std::string> tested;
+
+  std::optional<Run> run(const Bench& bench, const Setup& setup) override {
+    const std::vector<float> numbers = output(bench.id, static_cast<int>(setups.size()));
+    setups.push_back(setup);
+    const std::string bytes(reinterpret_cast<const char*>(numbers.data()),
+                            numbers.size() * sizeof(float));
+    Step step{
+        .question = 1, .place = {"kernel", 0}, .launch = 1, .launch_question = 2, .type = type};
+    summarise(bytes, step);
+    kept[step.digest] = bytes;
+    Run made{.device = bench.id,
+             .setup = setup,
+             .launches = 1,
+             .results = 1,
+             .answers = step.digest,
+             .opened_device = true};
+    if (setup.depth == Depth::launches) made.steps.push_back(step);
+    step.is_result = true;
+    made.steps.push_back(step);
+    tweak(made);
+    return made;
+  }
+  std::vector<Run> sanitize(const Bench& /*bench*/) override { return {}; }
+  std::vector<Trial> test(const Bench& bench) override {
+    tested.insert(bench.id);
+    return {trials.contains(bench.id) ? trials[bench.id] : Trial{bench.id, TrialEnd::passed}};
+  }
+  std::optional<std::string> values(const Step& step) override { return kept.at(step.digest); }
+
+  Answer judge(const std::vector<std::string>& devices) {
+    Brief brief;
+    for (const std::string& id : devices) brief.benches.push_back({.id = id, .name = "twin"});
+    return investigate(brief, *this).answer;
+  }
+};
+
+std::vector<Kind> kinds_of(const Answer& answer) {
+  std::vector<Kind> kinds;
+  for (const Finding& finding : answer.findings) kinds.push_back(finding.kind);
+  return kinds;
+}
+
+std::vector<float> by_run(const std::string& /*device*/, int nth) {
+  return {100, static_cast<float>(10 * nth)};
+}
+
+std::vector<float> odd_on_b(const std::string& device, int /*nth*/) {
+  return {100, device == "b" ? 7.0F : 8.0F};
+}
+
+TEST(Inquiry, RoundingIsCleanAndTakesNoDeeperLook) {
+  MadeUpLab lab;
+  lab.output = [](const std::string&, int nth) { return std::vector<float>{1000, 1e-3F * nth}; };
+  EXPECT_EQ(lab.judge({"a", "b"}).conclusion, Cause::clean);
+  EXPECT_THAT(lab.setups, testing::Each(testing::Field(&Setup::depth, Depth::transfers)));
+  EXPECT_THAT(lab.tested, testing::IsEmpty());
+}
+
+TEST(Inquiry, ManyAnswersToOneQuestionAreARace) {
+  MadeUpLab lab;
+  lab.output = by_run;
+  const Answer answer = lab.judge({"a"});
+  EXPECT_EQ(answer.conclusion, Cause::code);
+  EXPECT_EQ(kinds_of(answer), std::vector{Kind::race});
+}
+
+TEST(Inquiry, ThinEvidenceOfARaceIsUndecided) {
+  const std::vector<std::function<void(MadeUpLab&)>> excuses = {
+      [](MadeUpLab& lab) { lab.type = ValueType::unknown; },
+      [](MadeUpLab& lab) {
+        lab.tweak = [](watch::Run& run) { run.kernels = {{"kernel", 1, 0, true}}; };
+      },
+      [](MadeUpLab& lab) {
+        lab.tweak = [](watch::Run& run) {
+          for (Step& step : run.steps) step.unseen = step.digest;
+        };
+      },
+      [](MadeUpLab& lab) {
+        lab.output = [](const std::string& device, int nth) {
+          return by_run(device, nth == 1 ? 1 : 0);
+        };
+      },
+      [](MadeUpLab& lab) {
+        lab.output = [](const std::string&, int nth) {
+          return std::vector<float>{100, 0.05F * nth};
+        };
+      }};
+  for (const auto& excuse : excuses) {
+    MadeUpLab lab;
+    lab.output = by_run;
+    excuse(lab);
+    const Answer answer = lab.judge({"a"});
+    EXPECT_EQ(answer.conclusion, Cause::undecided) << answer.message;
+    EXPECT_EQ(kinds_of(answer), std::vector{Kind::unrepeatable});
+  }
+}
+
+TEST(Inquiry, WhatOnlyOneTwinDoesIsNotHeldAgainstTheCode) {
+  MadeUpLab lab;
+  lab.output = [](const std::string& device, int nth) {
+    return by_run(device, device == "b" ? nth : 0);
+  };
+  EXPECT_EQ(lab.judge({"a", "b"}).conclusion, Cause::undecided);
+  EXPECT_EQ(lab.tested, std::set<std::string>{"b"});
+}
+
+TEST(Inquiry, ADeviceThatDiffersIsJudgedByItsOwnCases) {
+  const std::map<Cause, Trial> expected = {
+      {Cause::undecided, {"b", TrialEnd::passed}},
+      {Cause::card, {"b", TrialEnd::failed, {"fill"}}},
+      {Cause::driver, {"b", TrialEnd::failed, {"fill"}, "cuda:0"}}};
+  for (const auto& [cause, trial] : expected) {
+    MadeUpLab lab;
+    lab.output = odd_on_b;
+    lab.trials["b"] = trial;
+    const Answer answer = lab.judge({"a", "b"});
+    EXPECT_EQ(answer.conclusion, cause);
+    EXPECT_EQ(answer.device, cause == Cause::undecided ? "" : "b");
+    EXPECT_EQ(answer.findings.size(), cause == Cause::undecided ? 2 : 1);
+  }
+}
+
+TEST(Inquiry, TheOddOneOfThreeIsTheOnlySuspect) {
+  MadeUpLab lab;
+  lab.output = odd_on_b;
+  const Answer answer = lab.judge({"a", "b", "c"});
+  ASSERT_EQ(answer.findings.size(), 1);
+  EXPECT_EQ(answer.findings[0].device, "b");
+  EXPECT_THAT(answer.findings[0].evidence,
+              testing::Contains(testing::HasSubstr("(element 1) it holds 8 on a, and 7 on b")));
+}
+
+TEST(Inquiry, NanIsTheCodesOnlyOnASoundDeviceAndFromInputsWithout) {
+  const auto conclusion = [](TrialEnd end, bool given) {
+    MadeUpLab lab;
+    lab.output = [](const std::string&, int) { return std::vector<float>{1, NAN}; };
+    lab.tweak = [&](watch::Run& run) { run.steps.front().given_nan = given; };
+    lab.trials["a"] = {"a", end};
+    return lab.judge({"a"}).conclusion;
+  };
+  EXPECT_EQ(conclusion(TrialEnd::passed, false), Cause::code);
+  EXPECT_EQ(conclusion(TrialEnd::failed, false), Cause::card);
+  EXPECT_EQ(conclusion(TrialEnd::untested, false), Cause::undecided);
+  EXPECT_EQ(conclusion(TrialEnd::passed, true), Cause::clean);
+}
+
+TEST(Inquiry, NoRunThatEndsBadlyIsClean) {
+  for (const Ending ending :
+       {Ending::failed, Ending::crashed, Ending::stalled, Ending::working, Ending::killed}) {
+    MadeUpLab lab;
+    lab.output = odd_on_b;
+    // In one watched run alone, so that the watcher may be the cause.
+    lab.tweak = [&](watch::Run& run) {
+      run.ending = lab.setups.size() == 2 ? ending : Ending::clean;
+    };
+    EXPECT_EQ(lab.judge({"a"}).conclusion, Cause::undecided) << to_string(ending);
+  }
+}
+
+}  // namespace
+}  // namespace twinbench::watch
