@@ -72,8 +72,8 @@ void judge_endings(Inquiry& inquiry, const Bench& bench) {
   } else if (!run.opened_device || (run.ending == Ending::clean && !run.used_device())) {
     doubt(fmt::format("the program never used {}{}", bench.id,
                       run.ending == Ending::clean ? "" : ", and " + run.ending_text),
-          "Check that the command runs CUDA or OpenCL kernels by itself, and that it does not "
-          "clear its environment or pick a device by name.");
+          "Check that the command runs kernels by itself, that it does not clear its environment "
+          "or pick a device by name, and that `clinfo` lists an OpenCL device.");
   } else if (run.ending == Ending::working) {
     doubt(fmt::format("the program was still at work after {}", format_seconds(run.seconds)),
           "Raise --timeout, or give it a smaller input.");

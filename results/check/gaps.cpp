@@ -75,6 +75,7 @@ void list_sanitizer_gaps(Inquiry& inquiry, const Bench& bench) {
 
 void list_what_was_not_examined(Inquiry& inquiry) {
   Answer& answer = inquiry.answer;
+  std::vector<std::string> imposed;
   for (const Bench& bench : inquiry.benches) {
     std::set<std::uint8_t> fillings;
     for (const Run* run : inquiry.runs_on(bench)) {
@@ -86,11 +87,7 @@ void list_what_was_not_examined(Inquiry& inquiry) {
             fmt::format("Results after the first {} were compared only by a digest of them all.",
                         format_count(kMostSteps)));
       }
-      if (run->overridden) {
-        add_once(answer.notes, fmt::format("The program asked for another type of device, or "
-                                           "another place in the list, and was given {}.",
-                                           bench.id));
-      }
+      if (run->overridden) add_once(imposed, bench.id);
     }
     if (fillings.size() == 1) {
       add_once(
@@ -100,9 +97,15 @@ void list_what_was_not_examined(Inquiry& inquiry) {
     }
     list_sanitizer_gaps(inquiry, bench);
   }
+  if (!imposed.empty()) {
+    answer.notes.push_back(
+        fmt::format("The program's own choice of device was overridden, and it was given {}.",
+                    list_of(imposed, 8)));
+  }
   if (inquiry.benches.size() == 1) {
     answer.not_examined.emplace_back(
-        "No second device was compared, so an answer that is wrong in the same way each time would "
+        "No run on another device was compared, so an answer that is wrong in the same way each "
+        "time would "
         "not show.");
   }
 }

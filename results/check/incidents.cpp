@@ -92,7 +92,7 @@ void judge_stray_writes(Inquiry& inquiry, const Bench& bench, const Incident& se
                                   argument_words(incident.place));
     finding.evidence = {
         fmt::format("The buffer has {} bytes, and its guard zone was written at byte {}.",
-                    format_count(incident.bytes), incident.offset)};
+                    incident.bytes, incident.offset)};
   }
   if (exact == nullptr)
     finding.evidence.emplace_back(

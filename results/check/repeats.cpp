@@ -173,8 +173,13 @@ void judge_repeats(Inquiry& inquiry, const Bench& bench) {
   std::erase_if(
       runs, [&](const Run* run) { return run == &first || run->setup.depth != first.setup.depth; });
   for (const Run* other : runs) {
-    if (compare_runs(first, *other, inquiry.yardstick).parting)
-      return explain_parting(inquiry, bench, first, *other);
+    if (!compare_runs(first, *other, inquiry.yardstick).parting) continue;
+    const auto remarks = [&] {
+      return inquiry.answer.findings.size() + inquiry.answer.doubts.size();
+    };
+    const std::size_t before = remarks();
+    explain_parting(inquiry, bench, first, *other);
+    if (remarks() > before) return;
   }
   for (const Run* other : runs) {
     if (compare_runs(first, *other, inquiry.yardstick).parts_after_steps) {

@@ -54,7 +54,7 @@ def test_two_devices_threads_that_share_a_buffer(check):
 def test_a_program_that_wants_the_second_platform_gets_the_device(twinbench, check):
     twinbench.env["SECOND_PLATFORM"] = "1"
     answer = answer_of(check("--json", "--runs", "1", "--", ODDITIES, "by-device"), 0)
-    assert any("was given opencl:1" in note for note in answer["notes"])
+    assert any("was given opencl:0 and opencl:1" in note for note in answer["notes"])
 
 
 def test_records_of_two_machines_name_the_kernel_that_differs(twinbench, check):

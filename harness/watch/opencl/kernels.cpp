@@ -54,6 +54,11 @@ Kernels& kernels() {
   return *kKernels;
 }
 
+// PoCL puts a prefix before a name that a built-in function has too.
+std::string as_written(const std::string& name) {
+  return name.starts_with("_cl_") ? name.substr(4) : name;
+}
+
 Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
   Parameter parameter;
   std::string type = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
@@ -63,7 +68,7 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
   const auto qualifiers =
       query<cl_bitfield>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
   if (type.starts_with("image")) report(Gap::images);
-  parameter.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME);
+  parameter.name = as_written(query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME));
   parameter.may_be_buffer = space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
   parameter.writable =
       space != CL_KERNEL_ARG_ADDRESS_CONSTANT && (qualifiers & CL_KERNEL_ARG_TYPE_CONST) == 0;
@@ -76,7 +81,7 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
 // A handle may be that of a kernel which has been released.
 void describe_kernel(cl_kernel kernel) {
   if (kernel == nullptr) return;
-  KernelState state{query_text(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME)};
+  KernelState state{as_written(query_text(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME))};
   state.entry = &kernel_entry(state.name);
   for (cl_uint index = 0; index < query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
        ++index) {
