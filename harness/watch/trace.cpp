@@ -21,15 +21,19 @@ struct Line {
   std::atomic<bool> has_refused = false;
 };
 
+Line* open_line() try {
+  const char* text = std::getenv(kPlanVariable);
+  if (text == nullptr) return nullptr;
+  const Plan given = nlohmann::json::parse(text);
+  void* shared = platform::map_shared_file(given.tally, sizeof(Tally));
+  return shared == nullptr ? nullptr : new Line{given, static_cast<Tally*>(shared)};
+} catch (...) {
+  return nullptr;  // the program runs unwatched, which `check` then reports
+}
+
 // Never destroyed: the program's own destructors may still call the driver.
 Line* line_to_check() {
-  static Line* const kLine = []() -> Line* {
-    const char* text = std::getenv(kPlanVariable);
-    if (text == nullptr) return nullptr;
-    const Plan given = nlohmann::json::parse(text);
-    void* shared = platform::map_shared_file(given.tally, sizeof(Tally));
-    return shared == nullptr ? nullptr : new Line{given, static_cast<Tally*>(shared)};
-  }();
+  static Line* const kLine = open_line();
   return kLine;
 }
 

@@ -22,14 +22,14 @@ bool is_comparable(const Inquiry& inquiry, const Bench& bench) {
 }
 
 Comparison compare_pair(Inquiry& inquiry, const Bench& one, const Bench& other) {
-  const Comparison first = compare_runs(*inquiry.runs_on(one).front(),
-                                        *inquiry.runs_on(other).front(), inquiry.yardstick);
+  Comparison first = compare_runs(*inquiry.runs_on(one).front(), *inquiry.runs_on(other).front(),
+                                  inquiry.yardstick);
   if (!first.parting && first.compared > 0) return first;
   if (!first.parting && inquiry.runs_on(one).front()->results > 0) return first;
   const Run* left = inquiry.run(one, kDeepRun);
   const Run* right = inquiry.run(other, kDeepRun);
   if (left == nullptr || right == nullptr) return first;
-  const Comparison deep = compare_runs(*left, *right, inquiry.yardstick);
+  Comparison deep = compare_runs(*left, *right, inquiry.yardstick);
   return deep.apart() || !first.apart() ? deep : first;
 }
 

@@ -16,7 +16,7 @@ const char* host_bytes(CUdeviceptr address) {
 
 bool is_on_device(CUdeviceptr address) {
   if (const auto buffer = buffer_at(address)) return buffer->home != CudaBuffer::Home::host;
-  CUmemorytype type{};
+  CUmemorytype type = CU_MEMORYTYPE_HOST;
   return TWINBENCH_CU(cuPointerGetAttribute)(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) ==
              CUDA_SUCCESS &&
          type == CU_MEMORYTYPE_DEVICE;

@@ -45,8 +45,8 @@ class Inside {
 template <class Value>
 Value query(auto get, auto... subject) {
   Value value{};
-  get(subject..., sizeof value, static_cast<void*>(&value),
-      nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  get(subject..., sizeof value, static_cast<void*>(&value), nullptr);
   return value;
 }
 

@@ -107,7 +107,7 @@ void take_value(Parameter& parameter, size_t size, const void* value) {
   parameter.intents.set(digest);
   if (bytes.empty()) return;
   if (parameter.may_be_buffer && size == sizeof(cl_mem)) {
-    parameter.memory = value_at<cl_mem>(bytes.data());
+    parameter.memory = std::bit_cast<cl_mem>(value_at<std::uintptr_t>(bytes.data()));
     if (parameter.memory == nullptr || span_of(parameter.memory).buffer) return;
     parameter.memory = nullptr;
     // An image, or with no signature to tell, a plain number.
