@@ -69,6 +69,21 @@ def test_accept_decides(installed):
     assert done.stdout.startswith("ACCEPT")
 
 
+def test_check_finds_a_bug_and_passes_its_fix(installed):
+    run, twinbench, home = installed
+    call("g++", ROOT / "examples" / "opencl" / "uncleared_sum.cpp", "-lOpenCL", "-o", home / "sum")
+    check = (twinbench, "check", "--device", "cpu", "--sanitizer", "off", "--json", "--", "./sum")
+    (finding,) = json.loads(run(*check, expect=1).stdout)["findings"]
+    assert (finding["kind"], finding["kernel"]) == ("uninitialised", "accumulate")
+    assert json.loads(run(*check, "--fixed").stdout)["conclusion"] == "clean"
+
+
+def test_it_brings_a_watcher_for_each_backend(prefix):
+    """A toolkit without CUPTI's headers would leave CUDA's out."""
+    watchers = {file.name for file in (prefix / "lib" / "twinbench").iterdir()}
+    assert watchers == {"libtwinbench_watch_cuda.so", "libtwinbench_watch_opencl.so"}
+
+
 def test_it_runs_on_the_oldest_glibc_itself(prefix):
     glibc = WORK / "tools" / "x86_64-conda-linux-gnu" / "sysroot" / "lib64"
     loader = (glibc / "ld-2.28.so", "--inhibit-cache", "--library-path", glibc)
