@@ -23,6 +23,7 @@ if(TWINBENCH_SANITIZE)
 endif()
 if(TWINBENCH_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION) # no fuzzer gets a digest right
 endif()
 
 if(TWINBENCH_PCH)

@@ -11,10 +11,25 @@ if(NOT PYTEST_PYTHON)
   return()
 endif()
 
+# COST starts these before the short suites, which then fill the gaps.
+function(add_pytest name file part)
+  add_test(NAME e2e.${name} COMMAND "${PYTEST_PYTHON}" -B -m pytest -q -rs "${file}")
+  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900 COST 100
+                       ENVIRONMENT "TWINBENCH=$<TARGET_FILE:twinbench>;TWINBENCH_PART=${part}")
+endfunction()
+
+# The files that take minutes, on a card above all, run in parts.
+set(parts_of_test_check_examples 5)
+set(parts_of_test_faults 2)
+
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   cmake_path(GET file STEM name)
-  add_test(NAME e2e.${name} COMMAND "${PYTEST_PYTHON}" -B -m pytest -q -rs "${file}")
-  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900
-                                              ENVIRONMENT "TWINBENCH=$<TARGET_FILE:twinbench>")
+  if(DEFINED parts_of_${name})
+    foreach(part RANGE 1 ${parts_of_${name}})
+      add_pytest(${name}.${part} "${file}" ${part}/${parts_of_${name}})
+    endforeach()
+  else()
+    add_pytest(${name} "${file}" 1/1)
+  endif()
 endforeach()

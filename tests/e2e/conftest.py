@@ -14,6 +14,12 @@ BINARY = Path(os.environ.get("TWINBENCH", ROOT / "build" / "twinbench")).resolve
 TEST_LIBRARIES = BINARY.parent / "tests"
 
 
+def pytest_collection_modifyitems(items):
+    """TWINBENCH_PART=2/6 keeps every sixth test, so that CTest can share out a long file."""
+    part, parts = map(int, os.environ.get("TWINBENCH_PART", "1/1").split("/"))
+    items[:] = items[part - 1 :: parts]
+
+
 def refuse_constant(name):
     raise ValueError(f"{name} is not JSON")
 
