@@ -38,6 +38,6 @@ twinbench_library(results
 twinbench_library(inquiry
   SOURCES check/benches.cpp check/endings.cpp check/gaps.cpp check/incidents.cpp check/inquiry.cpp
           check/page.cpp check/record_json.cpp check/repeats.cpp check/sanitizer_logs.cpp
-          check/terminal.cpp check/verdict.cpp check/words.cpp
+          check/terminal.cpp check/untouched.cpp check/verdict.cpp check/words.cpp
   HOT check/difference.cpp
   USES twinbench_results)

@@ -77,8 +77,10 @@ WatchedRun run_watched(platform::Command command, Plan plan, const std::filesyst
   take_tally(*tally, run);
   if (run.ending == Ending::stalled && waiting) {
     run.awaits_host = tally->user_events > 0;
-    if (tally->last_kernel > 0 && !run.awaits_host)
+    if (tally->last_kernel > 0 && !run.awaits_host) {
       run.unfinished_kernel = tally->kernels.at(tally->last_kernel - 1).name.data();
+      run.queued = tally->queued;
+    }
   }
   read_trace(platform::read_file(plan.trace, std::numeric_limits<std::uint32_t>::max()), run);
   for (const std::filesystem::path& used : {{plan.trace}, {plan.tally}, command.log})

@@ -141,7 +141,7 @@ void add_check_command(CLI::App& app, int& exit_code) {
       ->allow_extra_args(false);
   command
       .add_option("--runs", arguments->runs,
-                  "Runs on each device, before any that explain a difference (3)")
+                  "Runs on each device, before those that look closer (3)")
       ->type_name("N");
   command.add_option("--timeout", arguments->timeout, "The limit of one run (5m)")
       ->type_name("TIME");

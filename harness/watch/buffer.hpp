@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -38,6 +39,7 @@ class Buffer {
   Lineage lineage;
   BufferSharing sharing;
   Place last_use;
+  std::bitset<256> kernels;  // that were given it, by their entry's number
 
  private:
   char guard_byte() const;

@@ -19,6 +19,8 @@ std::mutex ledger_mutex;
 std::atomic<Digest> all_uploads = 0;
 thread_local Digest refused_buffers = 0;  // of this thread's last launch, if it was refused
 thread_local Digest refused_kernel = 0;
+thread_local bool just_refused = false;
+std::atomic<bool> has_new_pairing = false;  // of a kernel and a buffer, since guards were last due
 
 // What lies in the gaps of a span stays, so the new origin builds on the old.
 void overwrite(const Span& to, Origin origin) {
@@ -90,14 +92,14 @@ Step step_for(const Span& span) {
 
 }  // namespace
 
-void uploaded(const Span& to, std::string_view bytes, const void* queue) {
+void uploaded(const Span& to, std::string_view bytes, const void* queue, bool mapped) {
   // Filling that was read back may come up again, and is then no new input.
   const Fingerprint print = fingerprint_of(bytes);
   all_uploads += print.masked_digest;
   if (!to.buffer) return;
   const std::lock_guard lock(ledger_mutex);
   overwrite(to, {.question = mix({print.masked_digest, to.offset}),
-                 .may_hold_filling = print.has_filling && tally().results > 0});
+                 .may_hold_filling = print.has_filling && (mapped || tally().results > 0)});
   if (to.gaps == 0) to.buffer->sharing.uploaded(to.offset, to.end(), print.digest, queue);
 }
 
@@ -125,6 +127,8 @@ void obscured(const Span& span) {
 }
 
 Step ask(const Span& from) {
+  if (std::exchange(just_refused, false))
+    report_success(launch_subject(refused_kernel), IncidentKind::read_anyway);
   const std::lock_guard lock(ledger_mutex);
   Step step = step_for(from);
   step.is_result = true;
@@ -142,6 +146,9 @@ void answer(Step asked, std::string_view bytes) {
   if (bytes.empty()) return;
   if (asked.offset % size_of(asked.type) != 0) asked.type = ValueType::unknown;
   summarise(bytes, asked);
+  asked.is_all_filling =
+      asked.filling >= 0 &&
+      bytes.find_first_not_of(static_cast<char>(asked.filling)) == std::string_view::npos;
   tally().questions += asked.question;
   tally().answers += asked.filling < 0 ? asked.digest : asked.masked_digest;
   const bool early = ++tally().results <= kMostSteps;
@@ -150,7 +157,7 @@ void answer(Step asked, std::string_view bytes) {
 
 bool guards_are_due() {
   const std::uint64_t results = tally().results;
-  return results < 16 || std::has_single_bit(results);
+  return has_new_pairing.exchange(false) || results < 16 || std::has_single_bit(results);
 }
 
 void check_guards_if_used(Buffer& buffer) {
@@ -195,8 +202,10 @@ void inspect_before(Launch& launch) {
 void launched(Launch& launch) {
   launch.number = ++tally().launches;
   ++launch.entry->launches;
+  ++tally().queued;
   tally().last_kernel = launch.entry->number.load();
   tally().last_progress = monotonic_seconds();
+  just_refused = false;
   if (has_open_refusals()) note_sequel(launch);
 
   const std::lock_guard lock(ledger_mutex);
@@ -214,6 +223,9 @@ void launched(Launch& launch) {
     const Place place = place_of(launch, argument);
     if (argument.writable || !buffer.launched_since_check) buffer.last_use = place;
     buffer.launched_since_check = true;
+    const std::size_t kernel = launch.entry->number % buffer.kernels.size();
+    if (!buffer.kernels[kernel]) has_new_pairing = true;
+    buffer.kernels.set(kernel);
     if (buffer.sharing.launched(argument.writable, launch.device)) {
       report(Incident{IncidentKind::shared_buffer, place});
     }
@@ -250,6 +262,7 @@ void inspect_after(const Launch& launch) {
 void refused(const Launch& launch, std::string_view call, const std::string& detail) {
   refused_kernel = platform::hash_bytes(launch.kernel);
   refused_buffers = buffers_of(launch);
+  just_refused = true;
   report_refusal(launch_subject(refused_kernel), launch.kernel, call, detail);
 }
 

@@ -12,8 +12,9 @@
 // a span without a buffer is ignored. No lock is held while the device is waited for.
 namespace twinbench::watch {
 
-// `queue` only tells queues apart.
-void uploaded(const Span& to, std::string_view bytes, const void* queue = nullptr);
+// `queue` only tells queues apart. Bytes that were `mapped` may be what the buffer held before.
+void uploaded(const Span& to, std::string_view bytes, const void* queue = nullptr,
+              bool mapped = false);
 void filled(const Span& to, std::string_view pattern);
 void copied(const Span& from, const Span& to);
 // Something that was not watched may have written there.
@@ -22,7 +23,8 @@ void obscured(const Span& span);
 // A result is asked for when its read is queued, and answered when the bytes have come.
 Step ask(const Span& from);
 void answer(Step asked, std::string_view bytes);
-// Whether the guard zones are due for a look. It grows rare in a program with many results.
+// Whether the guard zones are due for a look. In a program with many results it grows rare,
+// but for the first result after a kernel has met a buffer.
 bool guards_are_due();
 void check_guards_if_used(Buffer& buffer);
 

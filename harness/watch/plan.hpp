@@ -56,6 +56,7 @@ struct Tally {
   Count bytes_kept, bytes_inspected;
   Count gaps;                         // a bit for each Gap
   Count waiting;                      // threads in a call that waits for the device
+  Count queued;                       // launches since such a call last returned
   Count user_events;                  // made and not yet set
   Count last_kernel;                  // its entry, from 1
   std::atomic<double> last_progress;  // monotonic_seconds()

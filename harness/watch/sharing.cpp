@@ -28,15 +28,22 @@ BufferSharing::Turn& BufferSharing::own_turn() {
 void BufferSharing::uploaded(std::uint64_t begin, std::uint64_t end, Digest content,
                              const void* queue) {
   Turn& own = own_turn();
+  bool took_input = false;
   for (auto& [thread, other] : turns_) {
     if (&other == &own || other.queue == nullptr || other.queue == queue || other.begin != begin ||
         other.end != end) {
       continue;
     }
     other.input_lost |= other.input_waits && other.content != content;
+    took_input |= other.input_lost;
     other.output_lost |= other.output_waits;
   }
-  own = {.begin = begin, .end = end, .content = content, .queue = queue, .input_waits = true};
+  own = {.begin = begin,
+         .end = end,
+         .content = content,
+         .queue = queue,
+         .input_waits = true,
+         .took_input = took_input};
 }
 
 bool BufferSharing::launched(bool writes, const void* device) {
@@ -48,7 +55,11 @@ bool BufferSharing::launched(bool writes, const void* device) {
   own.device = device;
   own.output_waits = writes;
   own.output_lost = own.output_followed = false;
-  return std::exchange(own.input_lost, false);
+  loser_launched_ |= std::exchange(own.input_lost, false);
+  taker_launched_ |= std::exchange(own.took_input, false);
+  if (!loser_launched_ || !taker_launched_) return false;
+  loser_launched_ = taker_launched_ = false;
+  return true;
 }
 
 bool BufferSharing::lost_output() {

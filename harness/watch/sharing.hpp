@@ -25,7 +25,8 @@ class Intents {
 class BufferSharing {
  public:
   void uploaded(std::uint64_t begin, std::uint64_t end, Digest content, const void* queue);
-  // Whether the thread's own upload was replaced, through another queue, before any launch saw it.
+  // Whether the thread's own upload was replaced, through another queue, before any launch saw it,
+  // by a thread that launches too. One that only uploads is a loader.
   bool launched(bool writes, const void* device);
   // Whether its launch's output was replaced by an upload through another queue.
   bool lost_output();
@@ -40,12 +41,14 @@ class BufferSharing {
     const void* queue = nullptr;
     const void* device = nullptr;
     bool input_waits = false, output_waits = false;
+    bool took_input = false;  // another thread's
     bool input_lost = false, output_lost = false, output_followed = false;
     std::uint64_t read_begin = 0, read_end = 0;  // of its last read of a followed output
   };
   Turn& own_turn();
 
   std::map<std::thread::id, Turn> turns_;
+  bool loser_launched_ = false, taker_launched_ = false;
 };
 
 }  // namespace twinbench::watch

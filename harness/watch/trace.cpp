@@ -136,6 +136,7 @@ Waiting::Waiting() {
 
 Waiting::~Waiting() {
   --tally().waiting;
+  tally().queued = 0;
   tally().last_progress = monotonic_seconds();
 }
 

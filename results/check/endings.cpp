@@ -55,6 +55,14 @@ Finding hang_of(const Run& run) {
   return finding;
 }
 
+// A long queue of launches is as silent as one that never ends. A run that waits for each tells
+// them apart, and knows the kernel.
+const Run* stalled_in_one_launch(Inquiry& inquiry, const Bench& bench, const Run& run) {
+  if (run.queued <= 1) return &run;
+  const Run* deep = inquiry.run_anyway(bench, kDeepRun);
+  return deep != nullptr && deep->ending == Ending::stalled && deep->queued <= 1 ? deep : nullptr;
+}
+
 }  // namespace
 
 void judge_endings(Inquiry& inquiry, const Bench& bench) {
@@ -63,6 +71,8 @@ void judge_endings(Inquiry& inquiry, const Bench& bench) {
   const auto doubt = [&](const std::string& message, const std::string& next) {
     inquiry.answer.doubts.push_back({bench.id, message, next});
   };
+  const Run* stalled =
+      run.ending == Ending::stalled ? stalled_in_one_launch(inquiry, bench, run) : nullptr;
   if (run.gaps.contains(Gap::no_cupti)) {
     doubt(
         "watching a CUDA program takes NVIDIA's CUPTI library, which was not found or is in use by "
@@ -74,7 +84,8 @@ void judge_endings(Inquiry& inquiry, const Bench& bench) {
                       run.ending == Ending::clean ? "" : ", and " + run.ending_text),
           "Check that the command runs kernels by itself, that it does not clear its environment "
           "or pick a device by name, and that `clinfo` lists an OpenCL device.");
-  } else if (run.ending == Ending::working) {
+  } else if (run.ending == Ending::working ||
+             (run.ending == Ending::stalled && stalled == nullptr)) {
     doubt(fmt::format("the program was still at work after {}", format_seconds(run.seconds)),
           "Raise --timeout, or give it a smaller input.");
   } else if (run.ending == Ending::failed || run.ending == Ending::killed) {
@@ -87,8 +98,8 @@ void judge_endings(Inquiry& inquiry, const Bench& bench) {
     doubt(fmt::format("the program {} while it was watched, but not by itself", run.ending_text),
           "It may fail only now and then, or rely on fresh memory holding zeros. Try more --runs, "
           "and run its host code under AddressSanitizer.");
-  } else if (run.ending == Ending::stalled) {
-    inquiry.add(hang_of(run));
+  } else if (stalled != nullptr) {
+    inquiry.add(hang_of(*stalled));
   } else {
     inquiry.add({Kind::crashed,
                  "",

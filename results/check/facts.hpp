@@ -15,6 +15,9 @@ using Digest = std::uint64_t;
 // The bytes of fresh memory. As floats they are tiny, large and NaN, and as integers two are
 // positive and one is negative, so that a sum, a minimum and a maximum each show one of them.
 inline constexpr std::array<std::uint8_t, 3> kFillings = {0x0D, 0x4B, 0xFF};
+// Each of those is also "true", and more than most counts. This shows an uncleared flag or maximum,
+// but it cannot be told from data, so only a run's values are compared under it.
+inline constexpr std::uint8_t kZeroFilling = 0;
 
 // Of each kind of step, in a run. Later ones only count towards its totals.
 inline constexpr std::uint64_t kMostSteps = 1024;
@@ -77,6 +80,7 @@ struct Step {
   std::uint64_t bytes = 0;
   ValueType type = ValueType::unknown;
   int filling = -1;  // the byte that may lie untouched among them
+  bool is_all_filling = false;
   Digest digest = 0;
   Digest masked_digest = 0;  // the same under every filling, if only untouched words differ
   std::uint64_t nans = 0;
@@ -90,10 +94,12 @@ struct Step {
 
 TWINBENCH_SPELLED_ENUM(IncidentKind,
                        // A launch, copy, build or argument that the driver refused, and its sequel:
-                       // the same succeeded, or another kernel was given the same buffers.
-                       refused, made_good, replaced,
+                       // the same succeeded, another kernel was given the same buffers, or a result
+                       // was read as if nothing had happened.
+                       refused, made_good, replaced, read_anyway,
                        overrun,      // a guard zone was written
                        bad_address,  // the device itself reported one
+                       bad_memory,   // or an error that its ECC could not correct
                        // One thread undid what another had prepared, which then went on.
                        shared_kernel, shared_buffer,
                        contended,  // two threads' devices wrote a buffer, and both read it back

@@ -34,8 +34,9 @@ inline void from_json(const nlohmann::json& json, Block& block) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setup, depth, filling, guard_filling, odd_buffer, odd_filling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, kernel, argument, name, buffer)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, is_result, question, unseen, place, launch,
-                                   launch_question, after, offset, bytes, type, filling, digest,
-                                   masked_digest, nans, first_nan, blocks, given_nan, unwritten)
+                                   launch_question, after, offset, bytes, type, filling,
+                                   is_all_filling, digest, masked_digest, nans, first_nan, blocks,
+                                   given_nan, unwritten)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Incident, kind, place, subject, call, detail, offset, bytes)
 
 }  // namespace twinbench::watch

@@ -35,7 +35,7 @@ std::string gap_sentence(Gap gap) {
     case Gap::untimed:
       return "Some launches could not be timed.";
     case Gap::unwaited:
-      return "Some reads were held back by a user event, and their bytes were not seen.";
+      return "While a user event was open, some reads or guard zones could not be looked at.";
     case Gap::native_kernels:
       return "Native kernels were passed through unwatched.";
     case Gap::many_steps:
@@ -84,7 +84,8 @@ void list_what_was_not_examined(Inquiry& inquiry) {
       if (run->results > kMostSteps) {
         add_once(
             answer.not_examined,
-            fmt::format("Results after the first {} were compared only by a digest of them all.",
+            fmt::format("Results after the first {} were compared only by a digest of them all, "
+                        "and not at all if earlier ones differ by rounding.",
                         format_count(kMostSteps)));
       }
       if (run->overridden) add_once(imposed, bench.id);
@@ -105,8 +106,7 @@ void list_what_was_not_examined(Inquiry& inquiry) {
   if (inquiry.benches.size() == 1) {
     answer.not_examined.emplace_back(
         "No run on another device was compared, so an answer that is wrong in the same way each "
-        "time would "
-        "not show.");
+        "time would not show.");
   }
 }
 

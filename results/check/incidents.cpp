@@ -19,7 +19,8 @@ const Incident* first_of(const Run& run, IncidentKind kind) {
 
 struct Refusal {
   const Incident* incident = nullptr;
-  bool replaced = false;
+  bool read_anyway = false;
+  const char* excuse = nullptr;  // why the program may have meant it
 };
 
 // The first that nothing made good. Those after it mostly follow from it.
@@ -30,17 +31,42 @@ std::vector<Refusal> open_refusals(const Run& run) {
       return refusal.incident->subject == incident.subject;
     };
     if (incident.kind == IncidentKind::refused) open.push_back({&incident});
-    if (incident.kind == IncidentKind::made_good) std::erase_if(open, is_subject);
-    for (Refusal& refusal : open)
-      refusal.replaced |= incident.kind == IncidentKind::replaced && is_subject(refusal);
+    const bool made_good = incident.kind == IncidentKind::made_good;
+    std::erase_if(open, [&](const Refusal& refusal) {
+      return made_good && is_subject(refusal) && !refusal.read_anyway;
+    });
+    for (Refusal& refusal : open) {
+      if (!is_subject(refusal)) continue;
+      refusal.read_anyway |= incident.kind == IncidentKind::read_anyway;
+      if (incident.kind == IncidentKind::replaced)
+        refusal.excuse = "Another kernel was then given the same buffers.";
+      if (made_good)
+        refusal.excuse =
+            "It read a result back, and only then did a launch of that kernel succeed.";
+    }
   }
   return open;
 }
 
-void judge_refusals(Inquiry& inquiry, const Run& run) {
+// What one run shows, and a second with its setup does not, may be a passing fault of the device.
+void doubt_if_seen_once(Inquiry& inquiry, const Bench& bench, const Setup& setup, const auto& shows,
+                        Finding& finding) {
+  if (!finding.accuses_code || std::ranges::count_if(inquiry.runs_on(bench), shows) > 1) return;
+  const Run* again = inquiry.run(bench, setup, 1);
+  if (again == nullptr || std::ranges::count_if(inquiry.runs_on(bench), shows) > 1) return;
+  finding.accuses_code = false;
+  finding.evidence.emplace_back(
+      "It happened in one run only, as a passing fault of the device would.");
+  finding.next = fmt::format(
+      "Check again with more --runs, and run `twinbench accept --device {}` to test the device for "
+      "longer.",
+      bench.id);
+}
+
+void judge_refusals(Inquiry& inquiry, const Bench& bench, const Run& run) {
   const std::vector<Refusal> open = open_refusals(run);
   if (open.empty()) return;
-  const auto sure = std::ranges::find(open, false, &Refusal::replaced);
+  const auto sure = std::ranges::find(open, nullptr, &Refusal::excuse);
   const Refusal& first = sure == open.end() ? open.front() : *sure;
   const Incident& incident = *first.incident;
   const std::string& kernel = incident.place.kernel;
@@ -59,19 +85,35 @@ void judge_refusals(Inquiry& inquiry, const Run& run) {
   if (open.size() > 1)
     finding.evidence.push_back(
         fmt::format("{} failed too.", count_of(open.size() - 1, "other call")));
-  if (first.replaced || optional_build) {
+  if (first.excuse != nullptr || optional_build) {
     finding.accuses_code = false;
-    finding.evidence.emplace_back(first.replaced ? "Another kernel was then given the same buffers."
-                                                 : "It goes on to launch other kernels.");
+    finding.evidence.emplace_back(first.excuse != nullptr ? first.excuse
+                                                          : "It goes on to launch other kernels.");
     finding.next =
         "See whether the program falls back on purpose. If it does not look at that call's status, "
         "this is its bug.";
   }
+  doubt_if_seen_once(
+      inquiry, bench, run.setup, [](const Run* any) { return !open_refusals(*any).empty(); },
+      finding);
   inquiry.add(finding);
 }
 
+void judge_bad_memory(Inquiry& inquiry, const Bench& bench, const Incident& incident) {
+  inquiry.add(
+      {Kind::api_error,
+       incident.place.kernel,
+       bench.id,
+       "the device stopped the program with " + incident.detail,
+       {"That is an error in the card's memory, which no program causes."},
+       fmt::format("Run `twinbench accept --device {}`, which reads the card's error counts.",
+                   bench.id),
+       false});
+}
+
 // Only a run that looks after each launch can tell which one it was.
-void judge_stray_writes(Inquiry& inquiry, const Bench& bench, const Incident& seen) {
+void judge_stray_writes(Inquiry& inquiry, const Bench& bench, const Run& run,
+                        const Incident& seen) {
   const Run* deep = inquiry.run(bench, kDeepRun);
   const Incident* exact = deep == nullptr ? nullptr : first_of(*deep, seen.kind);
   const Incident& incident = exact == nullptr ? seen : *exact;
@@ -97,6 +139,9 @@ void judge_stray_writes(Inquiry& inquiry, const Bench& bench, const Incident& se
   if (exact == nullptr)
     finding.evidence.emplace_back(
         "That is the last kernel to have run before it was seen; an earlier one may have done it.");
+  doubt_if_seen_once(
+      inquiry, bench, run.setup,
+      [&](const Run* any) { return first_of(*any, seen.kind) != nullptr; }, finding);
   inquiry.add(finding);
 }
 
@@ -135,16 +180,22 @@ void judge_sharing(Inquiry& inquiry, const Bench& bench, const Incident& inciden
 
 void judge_incidents(Inquiry& inquiry, const Bench& bench) {
   const std::vector<const Run*> runs = inquiry.runs_on(bench);
-  const bool answers_vary = std::ranges::any_of(
-      runs, [&](const Run* run) { return run->answers != runs.front()->answers; });
+  const bool answers_vary = std::ranges::any_of(runs, [&](const Run* run) {
+    return run->setup.filling != kZeroFilling && run->setup.odd_buffer == 0 &&
+           run->answers != runs.front()->answers;
+  });
   for (const Run* run : runs) {
-    // After a bad address every call fails.
-    if (first_of(*run, IncidentKind::bad_address) == nullptr) judge_refusals(inquiry, *run);
+    // After either of these every call fails.
+    if (const Incident* error = first_of(*run, IncidentKind::bad_memory)) {
+      judge_bad_memory(inquiry, bench, *error);
+    } else if (first_of(*run, IncidentKind::bad_address) == nullptr) {
+      judge_refusals(inquiry, bench, *run);
+    }
     for (const Incident& incident : run->incidents) {
       using enum IncidentKind;
       if ((incident.kind == overrun || incident.kind == bad_address) &&
           !inquiry.has(bench, Kind::out_of_bounds)) {
-        judge_stray_writes(inquiry, bench, incident);
+        judge_stray_writes(inquiry, bench, *run, incident);
       }
       const bool shared = incident.kind == shared_kernel || incident.kind == shared_buffer ||
                           (incident.kind == contended && answers_vary);

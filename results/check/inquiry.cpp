@@ -32,9 +32,19 @@ void examine(Inquiry& inquiry, const Bench& bench) {
   judge_kernel_times(inquiry, bench);
   judge_incidents(inquiry, bench);
   judge_repeats(inquiry, bench);
+  judge_untouched(inquiry, bench);
   judge_nans(inquiry, bench);
   if (inquiry.brief.keeps_record && inquiry.runs_on(bench).front()->launches > 0)
     inquiry.run(bench, kDeepRun);
+}
+
+// The runs that were made to explain or to keep something must end well too.
+void examine_later_runs(Inquiry& inquiry) {
+  for (const Bench& bench : inquiry.benches) {
+    if (!inquiry.is_local(bench) || inquiry.has_remarks(bench)) continue;
+    judge_endings(inquiry, bench);
+    judge_incidents(inquiry, bench);
+  }
 }
 
 void sanitize(Inquiry& inquiry) {
@@ -86,7 +96,11 @@ const Run* Inquiry::run(const Bench& bench, const Setup& setup, std::size_t nth)
     ran_out_of_time |= made.ending >= Ending::stalled;
   }
   // Each further run would take the whole limit again.
-  if (!is_local(bench) || (ran_out_of_time && setup.depth != Depth::bare)) return nullptr;
+  return ran_out_of_time && setup.depth != Depth::bare ? nullptr : run_anyway(bench, setup);
+}
+
+const Run* Inquiry::run_anyway(const Bench& bench, const Setup& setup) {
+  if (!is_local(bench)) return nullptr;
   std::optional<Run> fresh = lab.run(bench, setup);
   return fresh ? &runs.emplace_back(std::move(*fresh)) : nullptr;
 }
@@ -110,6 +124,11 @@ bool Inquiry::has(const Bench& bench, Kind kind) const {
   });
 }
 
+bool Inquiry::has_remarks(const Bench& bench) const {
+  return std::ranges::count(answer.findings, bench.id, &Finding::device) > 0 ||
+         std::ranges::count(answer.doubts, bench.id, &Doubt::device) > 0;
+}
+
 Record investigate(const Brief& brief, Lab& lab) {
   Inquiry inquiry{
       brief, lab, {brief.tolerance, [&](const Step& step) { return lab.values(step); }}};
@@ -122,6 +141,7 @@ Record investigate(const Brief& brief, Lab& lab) {
   sanitize(inquiry);
   for (const Record& other : brief.others) take_in(inquiry, other);
   compare_benches(inquiry);
+  examine_later_runs(inquiry);
   weigh_findings(inquiry);
   list_what_was_not_examined(inquiry);
   const bool has_command = !brief.command.empty() || brief.others.empty();

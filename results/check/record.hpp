@@ -43,6 +43,7 @@ struct Run {
   Digest questions = 0;
   Digest answers = 0;
   std::string unfinished_kernel;  // the last one launched, if the program was left waiting
+  std::uint64_t queued = 0;       // launches that it was then waiting for
   bool awaits_host = false;       // commands were held back by an event that only the host sets
   bool opened_device = false;
   bool overridden = false;  // it asked for another type of device

@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelUse, name, launches, longest_seconds, h
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bench, id, host, backend, name, driver, watchdog_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, device, sanitizer, setup, ending, ending_text, output,
                                    seconds, peak_memory_bytes, launches, results, questions,
-                                   answers, unfinished_kernel, awaits_host, opened_device,
+                                   answers, unfinished_kernel, queued, awaits_host, opened_device,
                                    overridden, kernels, steps, incidents, gaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, kernel, device, message, evidence, next,
                                    accuses_code, simulated)

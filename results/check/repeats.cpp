@@ -52,12 +52,8 @@ void blame_filling(Inquiry& inquiry, const Bench& bench, const Run& one, const R
         "It also changes when only the guard zones around the buffers do.");
     finding.next = "Check the kernel's indices against each buffer's size, at both ends.";
   } else {
-    const auto place = find_unwritten(inquiry, bench, step, one.setup, other.setup.filling);
-    finding.message = fmt::format("{} reads {} before anything has written it", kernel,
-                                  place ? argument_words(*place) : "device memory");
-    finding.next =
-        "Fill or write that buffer before the launch. Fresh memory often holds zeros, but nothing "
-        "promises it.";
+    word_as_unwritten(finding,
+                      find_unwritten(inquiry, bench, step, one.setup, other.setup.filling));
   }
   inquiry.add(finding);
 }
@@ -164,6 +160,13 @@ bool has_changing_inputs(Inquiry& inquiry, const Bench& bench, const Run& first,
   return false;
 }
 
+void try_zeros(Inquiry& inquiry, const Bench& bench, const Run& first) {
+  if (inquiry.brief.runs < 2 || first.launches == 0 || inquiry.has_remarks(bench)) return;
+  const Run* zeros = inquiry.run(bench, filled_with(kZeroFilling, first.setup.depth));
+  if (zeros != nullptr && compare_runs(first, *zeros, inquiry.yardstick).apart())
+    explain_parting(inquiry, bench, first, *zeros);
+}
+
 }  // namespace
 
 void judge_repeats(Inquiry& inquiry, const Bench& bench) {
@@ -197,6 +200,7 @@ void judge_repeats(Inquiry& inquiry, const Bench& bench) {
       return;
     }
   }
+  try_zeros(inquiry, bench, first);
 }
 
 void judge_nans(Inquiry& inquiry, const Bench& bench) {

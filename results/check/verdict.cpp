@@ -19,9 +19,21 @@ bool shows(const Inquiry& inquiry, const Bench& bench, const Finding& like) {
   });
 }
 
+// One bad driver makes all its devices wrong alike.
+bool has_sound_witnesses(const Inquiry& inquiry) {
+  const auto any_trial = [&](TrialEnd end) {
+    return std::ranges::count(inquiry.trials, end, &Trial::end) > 0;
+  };
+  const bool several_drivers = std::ranges::any_of(inquiry.benches, [&](const Bench& bench) {
+    return bench.driver != inquiry.benches[0].driver;
+  });
+  return !any_trial(TrialEnd::failed) && (several_drivers || any_trial(TrialEnd::passed));
+}
+
 bool follows_program(const Inquiry& inquiry, const Finding& finding) {
   if (finding.simulated) return true;
   return finding.kind != Kind::differs && inquiry.benches.size() > 1 &&
+         has_sound_witnesses(inquiry) &&
          std::ranges::all_of(inquiry.benches,
                              [&](const Bench& bench) { return shows(inquiry, bench, finding); });
 }
@@ -96,6 +108,19 @@ void weigh_against_trial(const Inquiry& inquiry, const Bench& bench, const Trial
   }
 }
 
+void weigh_hints(Inquiry& inquiry) {
+  for (const Finding& hint : inquiry.hints) {
+    const Bench& bench = *std::ranges::find(inquiry.benches, hint.device, &Bench::id);
+    if (inquiry.has(bench, Kind::differs)) continue;
+    if (trial_of(inquiry, bench).end == TrialEnd::passed) {
+      inquiry.answer.notes.push_back(fmt::format(
+          "On {}, {}. The device passes twinbench's own quick cases.", bench.id, hint.message));
+    } else {
+      inquiry.add(hint);
+    }
+  }
+}
+
 void conclude_device(Answer& answer, const Trial& trial) {
   const Finding& first = answer.findings.front();
   answer.device = trial.device;
@@ -122,8 +147,12 @@ void conclude_without_device(Inquiry& inquiry) {
     answer.next = reason.next;
   };
   if (std::ranges::any_of(answer.findings, &Finding::accuses_code)) {
-    // The bug accounts for whatever else was odd.
-    std::erase_if(answer.findings, [](const Finding& finding) { return !finding.accuses_code; });
+    const auto others = std::ranges::stable_partition(answer.findings, &Finding::accuses_code);
+    // A bug accounts for whatever else was odd, unless it only takes time.
+    if (std::ranges::any_of(answer.findings.begin(), others.begin(), [](const Finding& finding) {
+          return finding.kind != Kind::long_kernel;
+        }))
+      answer.findings.erase(others.begin(), others.end());
     conclude(Cause::code, "Your code", answer.findings.front());
   } else if (!answer.findings.empty()) {
     conclude(Cause::undecided, "Undecided", answer.findings.front());
@@ -139,14 +168,15 @@ void conclude_without_device(Inquiry& inquiry) {
     std::vector<std::string> ids;
     for (const Bench& bench : inquiry.benches) ids.push_back(bench.id);
     answer.conclusion = Cause::clean;
-    answer.message = fmt::format("Clean: nothing was found in {} on {}{}.", count_of(runs, "run"),
-                                 list_of(ids, 4), runs > 1 ? ", and they agree" : "");
+    answer.message = fmt::format("Clean: nothing was found in {} on {}.", count_of(runs, "run"),
+                                 list_of(ids, 4));
   }
 }
 
 }  // namespace
 
 void weigh_findings(Inquiry& inquiry) {
+  weigh_hints(inquiry);
   std::vector<Finding>& findings = inquiry.answer.findings;
   std::ranges::stable_sort(findings, {}, &Finding::kind);
   std::set<std::string> faulty;

@@ -17,6 +17,15 @@ std::string argument_words(const Place& place) {
                      place.name.empty() ? "" : " (`" + place.name + "`)");
 }
 
+void word_as_unwritten(Finding& finding, const std::optional<Place>& place) {
+  finding.message =
+      fmt::format("{} reads {} before anything has written it", kernel_words(finding.kernel),
+                  place ? argument_words(*place) : "device memory");
+  finding.next =
+      "Fill or write that buffer before the launch. Fresh memory often holds zeros, but nothing "
+      "promises it.";
+}
+
 std::vector<std::string> parting_evidence(const Parting& parting, const std::string& one,
                                           const std::string& other) {
   const Step& step = *parting.one;

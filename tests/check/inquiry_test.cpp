@@ -183,5 +183,58 @@ TEST(Inquiry, NoRunThatEndsBadlyIsClean) {
   }
 }
 
+TEST(Inquiry, ALaterRunThatEndsBadlyIsNotClean) {
+  MadeUpLab lab;
+  lab.output = odd_on_b;
+  lab.tweak = [&](watch::Run& run) {
+    run.ending = lab.setups.size() == 4 ? Ending::crashed : Ending::clean;
+  };
+  EXPECT_EQ(lab.judge({"a"}).conclusion, Cause::undecided);
+}
+
+TEST(Inquiry, WhatTwinsDoAlikeIsTheCodesOnlyIfTheirDriverIsSound) {
+  for (const TrialEnd end : {TrialEnd::passed, TrialEnd::failed}) {
+    MadeUpLab lab;
+    lab.output = by_run;
+    for (const char* id : {"a", "b"}) lab.trials[id] = {id, end, {}, "cuda:0"};
+    EXPECT_EQ(lab.judge({"a", "b"}).conclusion,
+              end == TrialEnd::passed ? Cause::code : Cause::driver);
+    EXPECT_EQ(lab.tested.size(), end == TrialEnd::passed ? 1 : 2);
+  }
+}
+
+TEST(Inquiry, OnlyADeviceErrorThatRecursIsTheCodesAndEccNever) {
+  const auto conclusion = [](IncidentKind kind, bool always) {
+    MadeUpLab lab;
+    lab.output = odd_on_b;
+    lab.tweak = [&](watch::Run& run) {
+      if (always || lab.setups.size() == 2) run.incidents.push_back({kind, {"kernel"}, "fault"});
+    };
+    return lab.judge({"a"}).conclusion;
+  };
+  for (const IncidentKind kind :
+       {IncidentKind::refused, IncidentKind::bad_address, IncidentKind::overrun}) {
+    EXPECT_EQ(conclusion(kind, true), Cause::code) << to_string(kind);
+    EXPECT_EQ(conclusion(kind, false), Cause::undecided) << to_string(kind);
+  }
+  EXPECT_EQ(conclusion(IncidentKind::bad_memory, true), Cause::undecided);
+}
+
+TEST(Inquiry, AnOutputThatStaysUnwrittenIsOnlyANoteOnASoundDevice) {
+  for (const TrialEnd end : {TrialEnd::passed, TrialEnd::failed}) {
+    MadeUpLab lab;
+    lab.output = odd_on_b;
+    lab.tweak = [](watch::Run& run) {
+      run.steps.back().is_all_filling = true;
+      run.steps.back().place.buffer = 1;
+      run.steps.back().digest += run.setup.odd_buffer;
+    };
+    lab.trials["a"] = {"a", end};
+    const Answer answer = lab.judge({"a"});
+    EXPECT_EQ(answer.conclusion, end == TrialEnd::passed ? Cause::clean : Cause::card);
+    EXPECT_EQ(answer.notes.size(), end == TrialEnd::passed ? 1 : 0);
+  }
+}
+
 }  // namespace
 }  // namespace twinbench::watch

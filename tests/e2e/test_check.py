@@ -15,7 +15,6 @@ CORRECT = BINARY.parent / "examples" / "opencl" / "correct"
 
 @pytest.fixture
 def check(twinbench):
-    """On two healthy devices, a finding on both needs no test of either."""
     twinbench.use_only_pocl("pthread pthread")
     return lambda *arguments: twinbench.command("check", "--sanitizer", "off", *arguments)
 
@@ -39,6 +38,28 @@ def test_the_first_kernel_and_its_unwritten_argument_are_named(check):
     assert answer["message"] == (
         "Your code: kernel `add` reads argument 0 (`from`) before anything has written it."
     )
+
+
+@pytest.mark.parametrize(
+    ("mode", "code", "kind", "kernel", "words"),
+    [
+        ("uncleared-flags", 1, "uninitialised", "visit", "reads argument 0 (`seen`)"),
+        ("copied-unwritten", 1, "uninitialised", "reverse", "reads argument 0 (`from`)"),
+        ("hidden-overrun", 1, "out-of-bounds", "add", "writes past the end of argument 1"),
+        ("one-size-fails", 3, "api-error", "add", "CL_INVALID_WORK_GROUP_SIZE"),
+        ("seed-in-options", 3, "unrepeatable", "weigh", "different answers"),
+    ],
+)
+def test_bugs_that_hide_and_a_habit_that_looks_like_one(check, mode, code, kind, kernel, words):
+    answer = answer_of(check("--json", "--device", "opencl:0", "--", ODDITIES, mode), code)
+    assert named(answer) == {(kind, kernel)}
+    assert words in answer["message"]
+
+
+def test_a_long_queue_is_not_a_hang(check):
+    options = ("--json", "--device", "opencl:0", "--timeout", "4s")
+    answer = answer_of(check(*options, "--", ODDITIES, "long-queue"), 3)
+    assert "still at work" in answer["message"]
 
 
 def test_a_fallback_to_another_kernel_is_not_accused(check):

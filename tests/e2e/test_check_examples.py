@@ -25,7 +25,9 @@ SHARED_MODES = (
     "timings maps host-pointers sub-buffers copies fills rectangles threads child partly-written "
     "padding scratch atomic-sum"
 )
-OPENCL_MODES = f"{SHARED_MODES} host-access events queues user-events out-of-order"
+OPENCL_MODES = (
+    f"{SHARED_MODES} host-access events queues user-events out-of-order partly-mapped loader-thread"
+)
 CUDA_MODES = f"{SHARED_MODES} pinned streams managed malloc-async"
 
 
@@ -189,6 +191,12 @@ def test_a_faulty_twin_is_blamed_and_not_the_code(pocl, fault, index):
     assert {finding["device"] for finding in answer["findings"]} == {answer["device"]}
 
 
+def test_a_lone_device_that_drops_every_launch_is_not_clean(pocl):
+    pocl.twinbench.inject("drop")
+    answer = pocl.check(pocl.example("correct"), options=NO_SANITIZER)
+    assert (answer["conclusion"], answer["device"]) == ("card", "opencl:0")
+
+
 @pytest.mark.parametrize("target", ["card-opencl"], indirect=True)
 def test_a_card_that_fails_only_through_opencl_has_a_bad_driver(target, cards):
     twinbench = target.twinbench
@@ -221,6 +229,10 @@ def test_correct_code_is_clean_with_every_launch_counted(target, mode):
     answer = target.check(target.modes, mode, options=options)
     assert_clean(answer)
     assert {run["launches"] for run in answer["runs"]} == {launches}
+
+
+def test_a_forked_child_is_not_held_up(pocl):
+    assert_clean(pocl.check(pocl.modes, "fork", options=("--runs", "1", *NO_SANITIZER)))
 
 
 def test_a_list_in_free_order_is_never_held_against_the_code(target):

@@ -181,15 +181,18 @@ bool note_fault(CUresult status) {
   const bool stopped = status == CUDA_ERROR_LAUNCH_TIMEOUT || status == CUDA_ERROR_ASSERT ||
                        status == CUDA_ERROR_LAUNCH_FAILED ||
                        status == CUDA_ERROR_ILLEGAL_INSTRUCTION ||
-                       status == CUDA_ERROR_HARDWARE_STACK_ERROR ||
-                       status == CUDA_ERROR_INVALID_PC || status == CUDA_ERROR_ECC_UNCORRECTABLE;
-  if (!bad_address && !stopped) return false;
+                       status == CUDA_ERROR_HARDWARE_STACK_ERROR || status == CUDA_ERROR_INVALID_PC;
+  const bool bad_memory = status == CUDA_ERROR_ECC_UNCORRECTABLE;
+  if (!bad_address && !bad_memory && !stopped) return false;
   const std::uint64_t last = tally().last_kernel;
   const std::string kernel = last == 0 ? "" : tally().kernels.at(last - 1).name.data();
-  if (bad_address)
-    report(Incident{
-        .kind = IncidentKind::bad_address, .place = {kernel}, .detail = error_name(status)});
-  if (stopped) report_refusal("fault", kernel, "its launch or one before it", error_name(status));
+  if (stopped) {
+    report_refusal("fault", kernel, "its launch or one before it", error_name(status));
+  } else {
+    report(Incident{.kind = bad_memory ? IncidentKind::bad_memory : IncidentKind::bad_address,
+                    .place = {kernel},
+                    .detail = error_name(status)});
+  }
   return true;
 }
 

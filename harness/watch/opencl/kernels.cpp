@@ -38,6 +38,7 @@ struct Parameter {
 struct KernelState {
   std::string name;
   Tally::Kernel* entry = nullptr;
+  Digest build = 0;  // of its source and options, which may hold a seed
   std::vector<Parameter> parameters;
   cl_command_queue last_queue = nullptr;
   bool has_many_queues = false;
@@ -78,6 +79,18 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
   return parameter;
 }
 
+Digest options_of(cl_program program) {
+  std::vector<cl_device_id> devices(
+      query<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
+  clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id),
+                   static_cast<void*>(devices.data()), nullptr);
+  Digest sum = 0;
+  for (cl_device_id device : devices)
+    sum += platform::hash_bytes(
+        query_text(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS));
+  return sum;
+}
+
 // A handle may be that of a kernel which has been released.
 void describe_kernel(cl_kernel kernel) {
   if (kernel == nullptr) return;
@@ -87,11 +100,11 @@ void describe_kernel(cl_kernel kernel) {
        ++index) {
     state.parameters.push_back(describe_parameter(kernel, index));
   }
-  if (state.entry->launches == 0) {
-    auto* program = query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
-    const std::string source = query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+  auto* program = query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+  const std::string source = query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+  if (state.entry->launches == 0)
     state.entry->has_atomics = source.empty() || source.find("atom") != std::string::npos;
-  }
+  state.build = platform::hash_bytes(source, options_of(program));
   const std::lock_guard lock(kernels().mutex);
   kernels().states[kernel] = std::move(state);
 }
@@ -130,7 +143,8 @@ Launch prepare_launch(cl_command_queue queue, cl_kernel kernel, Digest shape) {
   if (found == kernels().states.end()) return {};
   KernelState& state = found->second;
   Launch launch{state.name, state.entry,
-                query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), shape};
+                query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), shape,
+                state.build};
   for (int index = 0; Parameter & parameter : state.parameters) {
     launch.question = mix({launch.question, parameter.question});
     if (parameter.unseen != 0) launch.unseen = mix({launch.unseen, parameter.unseen});
@@ -166,6 +180,23 @@ std::string with_signatures(const char* options) {
   return std::string(options == nullptr ? "" : options) + " -cl-kernel-arg-info";
 }
 
+// A driver may call back from inside the build, where the program's calls would go unwatched.
+struct BuildCallback {
+  using Function = void (*)(cl_program, void*);
+  Function function;
+  void* data;
+
+  static void run(cl_program program, void* given) {
+    const std::unique_ptr<BuildCallback> own(static_cast<BuildCallback*>(given));
+    const InCallback calling;
+    own->function(program, own->data);
+  }
+
+  static void wrap(Function& function, void*& data) {
+    if (function != nullptr) data = new BuildCallback{std::exchange(function, run), data};
+  }
+};
+
 cl_int noting_build(cl_int status, const char* call) {
   return noting(status, call, [] { return std::string("build"); });
 }
@@ -177,6 +208,7 @@ extern "C" {
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void (*notify)(cl_program, void*), void* data) {
   TWINBENCH_WATCH(transfers, clBuildProgram, program, count, devices, options, notify, data);
+  BuildCallback::wrap(notify, data);
   cl_int status =
       clBuildProgram(program, count, devices, with_signatures(options).c_str(), notify, data);
   // OpenCL 1.1 does not know the option.
@@ -191,6 +223,7 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id* d
                         const char** names, void (*notify)(cl_program, void*), void* data) {
   TWINBENCH_WATCH(transfers, clCompileProgram, program, count, devices, options, header_count,
                   headers, names, notify, data);
+  BuildCallback::wrap(notify, data);
   return noting_build(clCompileProgram(program, count, devices, with_signatures(options).c_str(),
                                        header_count, headers, names, notify, data),
                       __func__);

@@ -46,8 +46,10 @@ std::optional<View> view_of(cl_mem memory) {
 void remember(cl_mem memory, View view) {
   // Registered after the driver's own, so it runs before the driver is gone.
   [[maybe_unused]] static const int kAtExit = std::atexit([] {
+    if (is_forked()) return;
     const Inside inside;
     settle();
+    if (!can_wait()) report(Gap::unwaited);
     check_all_guards();
   });
   const std::lock_guard lock(registry().mutex);
@@ -255,6 +257,13 @@ cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
   return memory;
 }
 
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format,
+                     const cl_image_desc* shape, void* host, cl_int* status) {
+  TWINBENCH_WATCH(transfers, clCreateImage, context, flags, format, shape, host, status);
+  report(Gap::images);
+  return clCreateImage(context, flags, format, shape, host, status);
+}
+
 // The guard zones do not show.
 cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info name, size_t room, void* value, size_t* size) {
   TWINBENCH_WATCH(transfers, clGetMemObjectInfo, memory, name, room, value, size);
@@ -279,8 +288,12 @@ cl_int clReleaseMemObject(cl_mem memory) {
   TWINBENCH_WATCH(transfers, clReleaseMemObject, memory);
   const auto last = release_view(memory);
   if (last && last->span.buffer->launched_since_check && buffer_of(last->span).guard != 0 &&
-      can_wait() && buffer_of(last->span).is_at_rest(true)) {
-    check_guards_if_used(*last->span.buffer);
+      !is_forked()) {
+    if (!can_wait()) {
+      report(Gap::unwaited);
+    } else if (buffer_of(last->span).is_at_rest(true)) {
+      check_guards_if_used(*last->span.buffer);
+    }
   }
   return clReleaseMemObject(memory);
 }

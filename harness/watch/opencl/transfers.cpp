@@ -48,8 +48,9 @@ void came_down(cl_command_queue queue, const Span& from, cl_bool blocked, const 
 }
 
 // The host may still change the bytes of a write that has not started.
-void went_up(cl_command_queue queue, const Span& to, cl_bool blocked, std::string_view bytes) {
-  uploaded(to, bytes, queue);
+void went_up(cl_command_queue queue, const Span& to, cl_bool blocked, std::string_view bytes,
+             bool mapped = false) {
+  uploaded(to, bytes, queue, mapped);
   if (blocked == CL_FALSE) obscured(to);
 }
 
@@ -78,6 +79,19 @@ struct Side {
   Rectangle shape;
   size_t offset = 0;
 };
+
+// PoCL 3 crashes on a copy between an image and a sub-buffer, so the place is given in the whole.
+std::pair<cl_mem, size_t> place_for_image(cl_mem memory, size_t offset, cl_mem image,
+                                          const size_t* region) {
+  report(Gap::images);
+  const Span span = span_of(memory);
+  if (!span.buffer || region == nullptr || offset > span.bytes) return {memory, offset};
+  const size_t bytes = region[0] * region[1] * region[2] *
+                       query<size_t>(clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE);
+  if (bytes > span.bytes - offset) return {memory, offset};
+  const auto& buffer = static_cast<const OpenclBuffer&>(*span.buffer);
+  return {buffer.whole, buffer.guard + span.offset + offset};
+}
 
 }  // namespace
 
@@ -206,10 +220,18 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem m
                                   cl_uint count, const cl_event* after, cl_event* event) {
   TWINBENCH_WATCH(transfers, clEnqueueCopyImageToBuffer, queue, image, memory, origin, region,
                   offset, count, after, event);
-  report(Gap::images);
   obscured(span_of(memory));
-  return clEnqueueCopyImageToBuffer(queue, image, memory, origin, region, offset, count, after,
-                                    event);
+  const auto [to, at] = place_for_image(memory, offset, image, region);
+  return clEnqueueCopyImageToBuffer(queue, image, to, origin, region, at, count, after, event);
+}
+
+cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem memory, cl_mem image,
+                                  size_t offset, const size_t* origin, const size_t* region,
+                                  cl_uint count, const cl_event* after, cl_event* event) {
+  TWINBENCH_WATCH(transfers, clEnqueueCopyBufferToImage, queue, memory, image, offset, origin,
+                  region, count, after, event);
+  const auto [from, at] = place_for_image(memory, offset, image, region);
+  return clEnqueueCopyBufferToImage(queue, from, image, at, origin, region, count, after, event);
 }
 
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool block, cl_map_flags flags,
@@ -239,7 +261,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* host
   const auto mapping = mappings().writable.extract({memory, host});
   lock.unlock();
   if (mapping)
-    went_up(queue, mapping.mapped(), blocks(CL_FALSE), bytes_at(host, mapping.mapped().bytes));
+    went_up(queue, mapping.mapped(), blocks(CL_FALSE), bytes_at(host, mapping.mapped().bytes),
+            true);
   return clEnqueueUnmapMemObject(queue, memory, host, count, after, event);
 }
 

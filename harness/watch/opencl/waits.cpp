@@ -31,6 +31,7 @@ struct Pending {
   std::deque<TimedLaunch> launches;
   std::list<LateRead> reads;
   std::set<cl_event> user_events;
+  const int process = platform::process_number();
 };
 
 Pending& pending() {
@@ -47,10 +48,8 @@ struct Callback {
 
 void run_callback(cl_event event, cl_int state, void* given) {
   const std::unique_ptr<Callback> callback(static_cast<Callback*>(given));
-  const Inside program(false);
-  const bool was = std::exchange(in_callback, true);
+  const InCallback calling;
   callback->function(event, state, callback->data);
-  in_callback = was;
 }
 
 void report_end(const TimedLaunch& launch, cl_int state) {
@@ -70,7 +69,18 @@ void report_end(const TimedLaunch& launch, cl_int state) {
 
 }  // namespace
 
+InCallback::InCallback() : was_(std::exchange(in_callback, true)) {}
+
+InCallback::~InCallback() {
+  in_callback = was_;
+}
+
+bool is_forked() {
+  return pending().process != platform::process_number();
+}
+
 bool can_wait() {
+  if (is_forked()) return false;
   const std::lock_guard lock(pending().mutex);
   return !in_callback && pending().user_events.empty();
 }
@@ -185,6 +195,17 @@ cl_int clSetUserEventStatus(cl_event event, cl_int state) {
   const std::lock_guard lock(pending().mutex);
   if (status == CL_SUCCESS) tally().user_events -= pending().user_events.erase(event);
   return status;
+}
+
+// A user event that nothing else holds can keep nothing back.
+cl_int clReleaseEvent(cl_event event) {
+  TWINBENCH_WATCH(transfers, clReleaseEvent, event);
+  if (tally().user_events > 0 &&
+      query<cl_uint>(clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT) == 1) {
+    const std::lock_guard lock(pending().mutex);
+    tally().user_events -= pending().user_events.erase(event);
+  }
+  return clReleaseEvent(event);
 }
 
 cl_int clSetEventCallback(cl_event event, cl_int state, void (*function)(cl_event, cl_int, void*),

@@ -6,10 +6,25 @@
 // When the watcher may wait for the device, and what it leaves for later when it may not.
 namespace twinbench::watch {
 
-// False while a user event is open, or inside a callback: the wait might never end.
+// In a child of the process that did the work, which has none of the driver's threads.
+bool is_forked();
+// False there, while a user event is open, or inside a callback: the wait might never end.
 bool can_wait();
 void wait_for(cl_event event);
 cl_int state_of(cl_event event);
+
+// While it lives, the driver is calling the program back.
+class InCallback {
+ public:
+  InCallback();
+  InCallback(const InCallback&) = delete;
+  InCallback& operator=(const InCallback&) = delete;
+  ~InCallback();
+
+ private:
+  Inside program_{false};
+  bool was_;
+};
 
 // The launch's time is reported once it has ended.
 void time_later(cl_event launch, Tally::Kernel& kernel);

@@ -325,6 +325,48 @@ void partly_written() {
   REQUIRE(holds_from(2, to, kCount / 2));
 }
 
+// Mapped before anything was read back, and only half written.
+void partly_mapped() {
+  cl_mem buffer = fresh();
+  int* values = map(buffer, CL_MAP_WRITE);
+  count_from(0, values, kCount / 2);
+  unmap(buffer, values);
+  add(buffer, buffer, 1, kCount / 2);
+  REQUIRE(holds_from(1, buffer, kCount / 2));
+}
+
+// Another thread replaces this one's upload, through a queue of its own, and is joined.
+void loader_thread() {
+  cl_mem buffer = counting();
+  const int zeros[kCount] = {};
+  CHECK(clEnqueueWriteBuffer(gpu.queue, buffer, CL_TRUE, 0, kBytes, zeros, 0, nullptr, nullptr));
+  CHECK(clFinish(gpu.queue));
+  const auto load = [](void* to) -> void* {
+    int values[kCount];
+    count_from(5, values);
+    cl_command_queue queue = make_queue(gpu.context, gpu.device);
+    CHECK(clEnqueueWriteBuffer(queue, static_cast<cl_mem>(to), CL_TRUE, 0, kBytes, values, 0,
+                               nullptr, nullptr));
+    CHECK(clFinish(queue));
+    return nullptr;
+  };
+  pthread_t thread{};
+  REQUIRE(pthread_create(&thread, nullptr, load, buffer) == 0);
+  pthread_join(thread, nullptr);
+  add(buffer, buffer, 1);
+  REQUIRE(holds_from(6, buffer));
+}
+
+// The child runs the exit handlers, with none of the driver's threads.
+void forked_child() {
+  cl_mem buffer = counting();
+  add(buffer, buffer, 1);
+  CHECK(clFinish(gpu.queue));
+  const pid_t child = fork();
+  if (child == 0) exit(0);
+  REQUIRE(waitpid(child, nullptr, 0) == child && holds_from(1, buffer));
+}
+
 void padding() {
   Tagged items[kCount];
   cl_mem buffer = fresh(sizeof items);
@@ -379,16 +421,20 @@ kernel void flatten(read_only image2d_t image, global int* to) {
   int i = get_global_id(0);
   to[i] = read_imagei(image, (int2)(i / 4 % 16, i / 64))[i % 4];
 })";
-  int values[kCount];
-  count_from(0, values);
   const cl_image_format format = {CL_RGBA, CL_SIGNED_INT32};
   cl_image_desc shape{};
   shape.image_type = CL_MEM_OBJECT_IMAGE2D;
   shape.image_width = shape.image_height = 16;
   cl_int status = CL_SUCCESS;
-  cl_mem image = clCreateImage(gpu.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format,
-                               &shape, values, &status);
+  cl_mem image = clCreateImage(gpu.context, CL_MEM_READ_ONLY, &format, &shape, nullptr, &status);
   check(status, "clCreateImage");
+  const size_t origin[] = {0, 0, 0};
+  const size_t region[] = {16, 16, 1};
+  cl_mem copy = fresh();
+  CHECK(clEnqueueCopyBufferToImage(gpu.queue, counting(), image, 0, origin, region, 0, nullptr,
+                                   nullptr));
+  CHECK(clEnqueueCopyImageToBuffer(gpu.queue, image, copy, origin, region, 0, 0, nullptr, nullptr));
+  REQUIRE(holds_from(0, copy));
   cl_mem to = fresh();
   cl_kernel flatten = make_kernel(build(gpu.context, source), "flatten");
   set_arguments(flatten, image, to);
@@ -450,6 +496,9 @@ constexpr Mode kModes[] = {
     {"threads", threads},
     {"child", child},
     {"partly-written", partly_written},
+    {"partly-mapped", partly_mapped},
+    {"loader-thread", loader_thread},
+    {"fork", forked_child},
     {"padding", padding},
     {"scratch", scratch},
     {"atomic-sum", atomic_sum},

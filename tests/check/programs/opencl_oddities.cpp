@@ -15,6 +15,18 @@ kernel void smooth(global const int* from, global int* to) {
   size_t i = get_global_id(0);
   to[i] = from[i] / 2 + from[i + 1] / 2;
 }
+kernel void reverse(global const int* from, global int* to) {
+  to[get_global_id(0)] = from[get_global_size(0) - 1 - get_global_id(0)];
+}
+kernel void visit(global int* seen, global int* visits) {
+  size_t i = get_global_id(0);
+  if (!seen[i]) visits[i] += 1;
+}
+kernel void stir(global uint* state, int rounds) {
+  uint x = *state;
+  for (int i = 0; i < rounds; ++i) x = x * x + i;
+  *state = x;
+}
 kernel void weigh(global const int* from, global float* to, int unused) {
   size_t i = get_global_id(0);
   to[i] = from[i] * (i < 700 ? 0.5f : WEIGHT);
@@ -58,6 +70,63 @@ void stray_read() {
 // Both arguments are fresh, and only the first is read.
 void unwritten_input() {
   read_back(apply("add_too", apply("add", make_buffer(gpu.context, kBytes), 1), 1));
+}
+
+void copied_unwritten() {
+  read_back(apply("reverse", make_buffer(gpu.context, kBytes)));
+}
+
+// Right on zeros, and wrong in one and the same way on anything else.
+void uncleared_flags() {
+  cl_kernel visit = make_kernel(program, "visit");
+  cl_mem visits = counting();
+  set_arguments(visit, make_buffer(gpu.context, kBytes), visits);
+  CHECK(launch(gpu.queue, visit, kCount, kGroup));
+  read_back(visits);
+}
+
+// The first size is no multiple of the group, and nobody looks.
+void one_size_fails() {
+  cl_kernel add = make_kernel(program, "add");
+  for (const size_t size : {kCount - 1, kCount}) {
+    cl_mem buffer = counting();
+    set_arguments(add, buffer, buffer, 1);
+    launch(gpu.queue, add, size, kGroup);
+    read_back(buffer);
+  }
+}
+
+void seed_in_options() {
+  char options[64];
+  snprintf(options, sizeof options, "-DWEIGHT=%d", getpid() % 1000 * 617 % 1000);
+  program = build(gpu.context, kSource, options);
+  read_back(apply("weigh", counting(), 0));
+}
+
+// Far more work than any test waits for, in launches of some milliseconds.
+void long_queue() {
+  cl_kernel stir = make_kernel(program, "stir");
+  cl_mem state = counting();
+  set_arguments(stir, state, 20000000);
+  for (int turn = 0; turn < 4000; ++turn) CHECK(launch(gpu.queue, stir, 1, 1));
+  read_back(state);
+}
+
+// Neither a kernel made in the build's callback nor a user event left unset may hide the overrun.
+void hidden_overrun() {
+  const char* source = kSource;
+  cl_kernel add = nullptr;
+  const auto on_built = [](cl_program built, void* kernel) {
+    __atomic_store_n(static_cast<cl_kernel*>(kernel), make_kernel(built, "add"), __ATOMIC_RELEASE);
+  };
+  cl_program own = clCreateProgramWithSource(gpu.context, 1, &source, nullptr, nullptr);
+  CHECK(clBuildProgram(own, 0, nullptr, "-DWEIGHT=1", on_built, static_cast<void*>(&add)));
+  while (__atomic_load_n(&add, __ATOMIC_ACQUIRE) == nullptr) usleep(1000);
+  CHECK(clReleaseEvent(clCreateUserEvent(gpu.context, nullptr)));
+  cl_mem short_one = make_buffer(gpu.context, kBytes - 64);
+  set_arguments(add, counting(), short_one, 1);
+  CHECK(launch(gpu.queue, add, kCount, kGroup));
+  read_buffer(gpu.queue, short_one, kBytes - 64, values);
 }
 
 void by_device() {
@@ -108,8 +177,17 @@ void shared_buffer() {
 }
 
 constexpr Mode kModes[] = {
-    {"stray-read", stray_read}, {"unwritten-input", unwritten_input}, {"by-device", by_device},
-    {"fall-back", fall_back},   {"shared-buffer", shared_buffer},
+    {"stray-read", stray_read},
+    {"unwritten-input", unwritten_input},
+    {"by-device", by_device},
+    {"fall-back", fall_back},
+    {"shared-buffer", shared_buffer},
+    {"copied-unwritten", copied_unwritten},
+    {"uncleared-flags", uncleared_flags},
+    {"one-size-fails", one_size_fails},
+    {"seed-in-options", seed_in_options},
+    {"long-queue", long_queue},
+    {"hidden-overrun", hidden_overrun},
 };
 
 }  // namespace
