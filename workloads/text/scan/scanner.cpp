@@ -98,7 +98,7 @@ Scanner::Scanner(Device& device, Launcher& launcher, const Dataset& dataset, u64
       kernel_(card_kernel_for(device)),
       shape_(shape_that_fits(device, dataset, launch_bytes)),
       tasks_(device.allocate(shape_.tasks * sizeof(Task))),
-      lookups_(upload(device, make_lookups(shape_.syntaxes))),
+      lookups_(kernel_ ? upload(device, make_lookups(shape_.syntaxes)) : nullptr),
       records_(device, launcher, shape_.tasks * sizeof(TaskRecord)),
       partials_(device, launcher, shape_.partials * sizeof(Partial)),
       bins_(device, launcher, dataset.total_columns() * sizeof(ColumnBins)) {

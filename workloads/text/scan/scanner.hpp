@@ -43,7 +43,7 @@ class Scanner {
   Shape shape_;
   Schedule schedule_;
   std::unique_ptr<Buffer> tasks_;
-  std::unique_ptr<Buffer> lookups_;
+  std::unique_ptr<Buffer> lookups_;  // for the cards' kernel alone
   OutputBuffer records_;
   OutputBuffer partials_;
   OutputBuffer bins_;  // the kernel adds to the poison
