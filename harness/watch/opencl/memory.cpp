@@ -149,6 +149,7 @@ OpenclBuffer::OpenclBuffer(cl_mem memory, std::size_t size, std::size_t guard_by
       guard(guard_bytes),
       queue_(std::move(queue)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): inside the watcher, these go straight to the loader
 OpenclBuffer::~OpenclBuffer() {
   if (last_launch_ != nullptr) clReleaseEvent(last_launch_);
   clReleaseMemObject(whole);
