@@ -106,7 +106,7 @@ void list_what_was_not_examined(Inquiry& inquiry) {
   if (inquiry.benches.size() == 1) {
     answer.not_examined.emplace_back(
         "No run on another device was compared, so an answer that is wrong in the same way each "
-        "time would not show.");
+        "time would not show. `twinbench run --quick` tests the device itself.");
   }
 }
 

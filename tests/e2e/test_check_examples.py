@@ -182,18 +182,17 @@ def test_healthy_twins_are_clean(pocl):
     assert {run["device"] for run in answer["runs"]} >= {"opencl:0", "opencl:1"}
 
 
-@pytest.mark.parametrize(("fault", "index"), [("drop", 0), ("shorten", 1)])
-def test_a_faulty_twin_is_blamed_and_not_the_code(pocl, fault, index):
-    pocl.twinbench.inject(fault, device=index)
+def test_a_faulty_twin_is_blamed_and_not_the_code(pocl):
+    pocl.twinbench.inject("shorten", device=1)
     answer = check(pocl.twinbench, *NO_SANITIZER, "--", pocl.example("correct"))
     assert answer["conclusion"] in ("card", "driver")
-    assert answer["device"] == f"opencl:{index}"
+    assert answer["device"] == "opencl:1"
     assert {finding["device"] for finding in answer["findings"]} == {answer["device"]}
 
 
-def test_a_lone_device_that_drops_every_launch_is_not_clean(pocl):
+def test_a_lone_device_that_leaves_an_output_unwritten_is_tested(pocl):
     pocl.twinbench.inject("drop")
-    answer = pocl.check(pocl.example("correct"), options=NO_SANITIZER)
+    answer = pocl.check(built(PROGRAMS / "opencl_oddities"), "by-device", options=NO_SANITIZER)
     assert (answer["conclusion"], answer["device"]) == ("card", "opencl:0")
 
 

@@ -283,10 +283,10 @@ TEST_P(TextProperties, LongAndCrowdedLinesCrossEveryCut) {
           repeated("7\n", 4000),
           repeated(repeated(separator, 300) + "-2\r\n", 30),
           repeated(repeated("3" + separator, 300) + "\n", 30),
-          '"' + repeated("4" + separator + "\"\"", 5000) + '"' + separator + "5",
+          fmt::format("\"{}\"{}5", repeated("4" + separator + "\"\"", 5000), separator),
           "#" + repeated("6" + separator + '"', 7000),
           repeated(" ", 20'000) + "8" + separator + repeated(" ", 200) + "9",
-          repeated("0", 200) + "1" + separator + repeated("x", 20'000) + separator + "1.5",
+          fmt::format("{0}1{2}{1}{2}1.5", repeated("0", 200), repeated("x", 20'000), separator),
           repeated("\n", 100)};
       text += lines[random.below(lines.size())] + '\n';
     }
