@@ -6,25 +6,27 @@ import subprocess
 import pytest
 from conftest import BINARY
 
+# Few runs, since each also simulates the ceilings' kernels.
+RUNS = {
+    "first": (
+        *("--shape", "3x57", "--size", "70001", "--cities", "5"),
+        *("--columns", "9", "--strength", "3"),
+        *("--repetitions", "2"),  # only a second one reaches the fill's digest
+    ),
+    "second": (
+        *("--pattern", "math", "--shape", "131072"),  # all 16 functions
+        *("--tsplib", "ten.tsp"),  # the fewest orders that reach the unrolled blocks
+        *("--table", "table.csv", "--strength", "2", "--data", "day"),
+    ),
+    "loads": (
+        *("memory", "--size", "128KiB", "arithmetic", "--rounds", "1"),
+        *("matrix", "--type", "f32", "--order", "128"),
+    ),
+    "link": ("link",),
+}
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        # Only a second repetition reaches the digest.
-        ("--shape", "3x57", "--size", "70001", "--repetitions", "2"),
-        ("--pattern", "math", "--shape", "131072"),  # all 16 functions
-        ("--cities", "5"),
-        ("--tsplib", "ten.tsp"),  # the fewest orders that reach the unrolled blocks
-        ("--columns", "9", "--strength", "3"),
-        ("--table", "table.csv", "--strength", "2"),
-        ("--data", "day"),
-        ("memory", "--size", "128KiB"),
-        ("arithmetic", "--rounds", "1"),
-        ("matrix", "--type", "f32", "--order", "128"),
-        ("link",),
-    ],
-    ids=lambda options: options[0],
-)
+
+@pytest.mark.parametrize("options", RUNS.values(), ids=RUNS)
 def test_kernels_are_clean(twinbench, options):
     if not shutil.which("oclgrind"):
         pytest.skip("Oclgrind is not installed")
