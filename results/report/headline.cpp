@@ -49,8 +49,7 @@ Headline headline_of(const Judgement& judgement) {
   Headline headline{boost::to_upper_copy(to_string(judgement.conclusion)), join(sentences, " ")};
   if (const auto& left = judgement.not_covered; !left.empty()) {
     headline.caveat = fmt::format(
-        "Not tested: {}. If a program of yours still misbehaves, run it under compute-sanitizer "
-        "(CUDA) or Oclgrind (OpenCL).",
+        "Not tested: {}. If a program of yours still misbehaves, run it under `twinbench check`.",
         list_of(left, left.size()));
   }
   return headline;

@@ -18,10 +18,9 @@ RUNS = {
         *("--tsplib", "ten.tsp"),  # the fewest orders that reach the unrolled blocks
         *("--table", "table.csv", "--strength", "2", "--data", "day"),
     ),
-    "loads": (
-        *("memory", "--size", "128KiB", "arithmetic", "--rounds", "1"),
-        *("matrix", "--type", "f32", "--order", "128"),
-    ),
+    "loads": ("memory", "--size", "128KiB", "arithmetic", "--rounds", "1"),
+    # Alone: after another case's buffers are freed, Oclgrind calls its operands uninitialised.
+    "matrix": ("matrix", "--type", "f32", "--order", "128"),
     "link": ("link",),
 }
 
