@@ -39,10 +39,9 @@ int values[kCount];
 // WEIGHT stands for whatever a compiler may choose for itself.
 void set_up() {
   gpu = open_gpu();
-  char name[256] = "";
-  CHECK(clGetDeviceInfo(gpu.device, CL_DEVICE_NAME, sizeof name, name, nullptr));
-  program = build(gpu.context, kSource,
-                  strncmp(name, "pthread", 7) == 0 ? "-DWEIGHT=0.5f" : "-DWEIGHT=0.75f");
+  cl_uint units = 0;
+  CHECK(clGetDeviceInfo(gpu.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr));
+  program = build(gpu.context, kSource, units > 1 ? "-DWEIGHT=0.5f" : "-DWEIGHT=0.75f");
   count_from(0, values);
 }
 
