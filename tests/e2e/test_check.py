@@ -1,10 +1,11 @@
 """`twinbench check`: rarer bugs, records, and what it leaves behind."""
 
+import contextlib
 import json
 import signal
-import subprocess
 import time
 import uuid
+from pathlib import Path
 
 import pytest
 from conftest import BINARY, TEST_LIBRARIES
@@ -144,7 +145,12 @@ def test_bad_usage(check, arguments):
 
 
 def living(mark):
-    return subprocess.run(["pgrep", "-fx", f"sleep {mark}"], capture_output=True).stdout.split()
+    found = []
+    for command in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if command.read_bytes() == f"sleep\0{mark}\0".encode():
+                found.append(command)
+    return found
 
 
 @pytest.mark.parametrize("interrupt", [False, True])
