@@ -47,7 +47,7 @@ TEST(Summary, ShowsThreeDevicesInOneTable) {
   EXPECT_THAT(text, HasSubstr("ok 3,333 ±0.3% 102%C  ok 1,667 ±0.3% 102%C   0.50  ok 1,667"));
   EXPECT_THAT(text, HasSubstr("same card as cuda:0"));
   EXPECT_THAT(text, HasSubstr("PASS: All 3 devices passed"));
-  EXPECT_THAT(text, HasSubstr("twinbench check"));
+  EXPECT_THAT(text, testing::ContainsRegex("twinbench[ \n]check"));
 }
 
 TEST(Summary, TellsOneFaultOverManyCasesOnce) {
