@@ -127,7 +127,12 @@ void print_answers(const RunOutcome& outcome, bool as_json) {
   const RunResult& result = outcome.results.front();
   if (as_json) {
     Json answers = Json::object();
-    for (const CaseResult& one : result.cases) answers[one.name] = one.answer;
+    for (const CaseResult& one : result.cases) {
+      answers[one.name] = one.answer;
+      // A guess about the user's file must not go unsaid.
+      for (const Json& note : one.details.value("notes", Json::array()))
+        std::cerr << "note: " << printable(note.get<std::string>()) << '\n';
+    }
     std::cout << dump_json({{"device", result.device.id}, {"answers", answers}}) << '\n';
   } else {
     for (const std::string& line : outcome.answers) std::cout << printable(line) << '\n';

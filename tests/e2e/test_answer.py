@@ -48,6 +48,13 @@ def test_its_file_serves_the_other_commands_beside_a_timed_one(twinbench):
             assert CASE in export.stdout
 
 
+def test_notes_on_the_file_are_said_beside_json_too(twinbench):
+    (twinbench.folder / "day" / "a.txt").write_text("n,price\n1,$5\n2,$7\n")
+    run = twinbench.run(*DATA, "--json")
+    assert (run.code, list(json.loads(run.stdout)["answers"])) == (0, [CASE])
+    assert "a.txt:2: '$5' in column 2 is not a number" in run.stderr
+
+
 def test_it_serves_other_workloads(twinbench):
     (twinbench.folder / "table.csv").write_text("0,0,1\n0,1,0\n1,0,0\n1,1,1\n")
     options = ("--table", "table.csv", "--strength", 2)
