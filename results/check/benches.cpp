@@ -81,7 +81,8 @@ Finding difference_from(const Bench& suspect, const Bench& other, const Parting&
   if (parting.one->type == ValueType::unknown)
     finding.evidence.emplace_back("The buffer's type is unknown, so this may be rounding.");
   if (parting.one->unseen != parting.other->unseen)
-    finding.evidence.emplace_back("Some of its inputs changed too, or could not be watched.");
+    finding.evidence.emplace_back(
+        "Its build or some of its inputs changed too, or could not be watched.");
   return finding;
 }
 

@@ -66,7 +66,7 @@ std::optional<std::string> innocent_cause(const Run& run, const Parting& parting
     return kernel.name == step.place.kernel && kernel.has_atomics;
   });
   if (step.unseen != parting.other->unseen)
-    return "Some of its inputs changed too, or could not be watched.";
+    return "Its build or some of its inputs changed too, or could not be watched.";
   if (parting.difference.likeness != Likeness::apart)
     return "The buffer is too large to compare value by value.";
   if (step.type == ValueType::unknown)

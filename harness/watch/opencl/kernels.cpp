@@ -48,6 +48,7 @@ struct KernelState {
 struct Kernels {
   std::mutex mutex;
   std::map<cl_kernel, KernelState> states;
+  std::map<cl_program, Digest> options;  // as given: each driver tells them back in its own way
 };
 
 Kernels& kernels() {
@@ -79,18 +80,6 @@ Parameter describe_parameter(cl_kernel kernel, cl_uint index) {
   return parameter;
 }
 
-Digest options_of(cl_program program) {
-  std::vector<cl_device_id> devices(
-      query<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
-  clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id),
-                   static_cast<void*>(devices.data()), nullptr);
-  Digest sum = 0;
-  for (cl_device_id device : devices)
-    sum += platform::hash_bytes(
-        query_text(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS));
-  return sum;
-}
-
 // A handle may be that of a kernel which has been released.
 void describe_kernel(cl_kernel kernel) {
   if (kernel == nullptr) return;
@@ -104,8 +93,8 @@ void describe_kernel(cl_kernel kernel) {
   const std::string source = query_text(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
   if (state.entry->launches == 0)
     state.entry->has_atomics = source.empty() || source.find("atom") != std::string::npos;
-  state.build = platform::hash_bytes(source, options_of(program));
   const std::lock_guard lock(kernels().mutex);
+  state.build = platform::hash_bytes(source, kernels().options[program]);
   kernels().states[kernel] = std::move(state);
 }
 
@@ -176,6 +165,11 @@ std::string sizes_text(cl_uint dimensions, const size_t* sizes) {
   return fmt::format("{}", fmt::join(sizes, sizes + dimensions, " x "));
 }
 
+void note_options(cl_program program, const char* options) {
+  const std::lock_guard lock(kernels().mutex);
+  kernels().options[program] = platform::hash_bytes(options == nullptr ? "" : options);
+}
+
 std::string with_signatures(const char* options) {
   return std::string(options == nullptr ? "" : options) + " -cl-kernel-arg-info";
 }
@@ -208,6 +202,7 @@ extern "C" {
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void (*notify)(cl_program, void*), void* data) {
   TWINBENCH_WATCH(transfers, clBuildProgram, program, count, devices, options, notify, data);
+  note_options(program, options);
   BuildCallback::wrap(notify, data);
   cl_int status =
       clBuildProgram(program, count, devices, with_signatures(options).c_str(), notify, data);
@@ -223,6 +218,7 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id* d
                         const char** names, void (*notify)(cl_program, void*), void* data) {
   TWINBENCH_WATCH(transfers, clCompileProgram, program, count, devices, options, header_count,
                   headers, names, notify, data);
+  note_options(program, options);
   BuildCallback::wrap(notify, data);
   return noting_build(clCompileProgram(program, count, devices, with_signatures(options).c_str(),
                                        header_count, headers, names, notify, data),
