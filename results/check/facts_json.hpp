@@ -28,6 +28,8 @@ inline void to_json(nlohmann::json& json, const Block& block) {
 }
 
 inline void from_json(const nlohmann::json& json, Block& block) {
+  if (json.at(0).is_number_float() || json.at(1).is_number_float())
+    throw std::invalid_argument("a block's offset or digest is not a whole number");
   block = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5)};
 }
 

@@ -64,8 +64,14 @@ std::string serialize_record(Record record) {
 
 Record parse_record(std::string_view text) try {
   constexpr int kMostNesting = 16;
-  const json file = json::parse(text, [](int depth, json::parse_event_t, json&) {
+  std::string key;
+  const json file = json::parse(text, [&](int depth, json::parse_event_t event, json& value) {
     if (depth > kMostNesting) throw InputError("it is nested too deeply");
+    if (event == json::parse_event_t::key) key = value;
+    // The library would cast it, whatever its size.
+    if (value.is_number_float() && !key.ends_with("seconds") && key != "tolerance" &&
+        key != "blocks")
+      throw std::invalid_argument(json(key).dump() + " is not a whole number");
     return true;
   });
   if (!file.contains(kFormatKey)) throw InputError("it is not a record of 'twinbench check'");
@@ -73,12 +79,11 @@ Record parse_record(std::string_view text) try {
     throw InputError(fmt::format("its format is {}, and this twinbench reads {}",
                                  file.at(kFormatKey).dump(), kRecordFormat));
   }
-  Record record = file.at("record");
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
   if (file.at("digest") != seal_of(file.at("record")))
     throw InputError("it is damaged: its digest does not fit its contents");
 #endif
-  return record;
+  return file.at("record");
 } catch (const json::exception& error) {
   const std::string_view cause = error.what();
   throw InputError(fmt::format("it is damaged: {}", cause.substr(cause.find(' ') + 1)));

@@ -119,7 +119,8 @@ def test_a_damaged_record_is_bad_input(twinbench, check):
     record = twinbench.folder / "kept" / "check.json"
     assert check("--against", "kept", "--out", "kept", "--", CORRECT).code == 2
     whole = record.read_text()
-    for damaged in (whole[:500], whole.replace('"bytes":16384', '"bytes":16388'), "{}", ""):
+    changed = [whole.replace('"bytes":16384', f'"bytes":{size}') for size in ("16388", "4e19")]
+    for damaged in (whole[:500], *changed, "{}", ""):
         record.write_text(damaged)
         done = check("--against", "kept", "--", CORRECT)
         assert (done.code, done.stdout) == (2, "")
