@@ -15,7 +15,7 @@ _twinbench_words() {
   fi
   # What the previous option takes or, after a word that takes nothing, what the command does.
   if [[ $previous =~ ^--[a-z-]+$ ]]; then
-    value=$(sed -n "s/^  $previous \([^ ]\+\).*/\1/p" <<<"$help")
+    value=$(sed -n "s/ \(Excludes\|Needs\):.*//; s/^  $previous \([^ ]\+\).*/\1/p" <<<"$help")
   fi
   value=${value:-$(sed -n '/^Positionals:/,/^$/s/.*Any of \([a-z, ]*[a-z]\).*/{\1}/p' <<<"$help")}
   if [[ $previous == --device ]]; then
