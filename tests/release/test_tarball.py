@@ -1,7 +1,12 @@
 """The tarball and the .deb, here and in a bare Debian 13 that has PoCL and nothing else."""
 
 import json
+import os
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import pytest
 from image import QUICK_POCL, RULES, kernel_cache
@@ -9,8 +14,19 @@ from image import QUICK_POCL, RULES, kernel_cache
 from tools import ROOT, call
 
 NOBODY = 65534
+AS_NOBODY = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 WORK = ROOT / "build-package"
 ARM_ONLY = {72, 87, 88, 101, 110}
+PLACES = {
+    "here": ("opencl", "cpu"),
+    "bare-debian": ("opencl", "cpu"),
+    "card-opencl": ("opencl", "gpu"),
+    "card-cuda": ("cuda", "gpu"),
+}
+COMPILE_EXAMPLE = {
+    "opencl": ("g++", "opencl/uncleared_sum.cpp", "-lOpenCL"),
+    "cuda": ("nvcc", "cuda/uncleared_sum.cu"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -18,11 +34,11 @@ def bare_debian():
     """Kept between runs, since it takes minutes to fetch."""
     root = WORK / "trixie"
     if not root.exists():
-        partial = root.with_suffix(".partial")
-        call("rm", "-rf", "--one-file-system", partial)
+        unfinished = root.with_suffix(".partial")
+        call("rm", "-rf", "--one-file-system", unfinished)
         minimal = ("--variant=minbase", "--include=pocl-opencl-icd,ocl-icd-libopencl1")
-        call("debootstrap", *minimal, "trixie", partial, timeout=1800)
-        partial.rename(root)
+        call("debootstrap", *minimal, "trixie", unfinished, timeout=1800)
+        unfinished.rename(root)
     return root
 
 
@@ -35,47 +51,72 @@ def user_in(root, home):
             *("--ro-bind", "/sys", "/sys", "--bind", home, "/tmp", "--chdir", "/tmp"),
             *("--unshare-pid", "--die-with-parent", *kernel_cache(NOBODY), *command),
             env={"PATH": "/usr/bin:/bin", "HOME": "/tmp", **QUICK_POCL},
-            user=NOBODY,
-            group=NOBODY,
-            extra_groups=[],
             timeout=1200,
             expect=expect,
+            **AS_NOBODY,
         )
 
     return run
 
 
-@pytest.fixture(scope="module", params=["here", "bare_debian"])
+def user_here(home):
+    """Runs commands as nobody, with this machine's cards and drivers."""
+    return partial(
+        call,
+        cwd=home,
+        env={**os.environ, "HOME": str(home), "TMPDIR": str(home)},
+        timeout=1200,
+        **AS_NOBODY,
+    )
+
+
+@dataclass
+class Installed:
+    """The tarball in a user's home, and the device to try it on."""
+
+    twinbench: Callable
+    home: Path
+    backend: str
+    device: str
+
+
+@pytest.fixture(scope="module", params=PLACES)
 def installed(request, made, open_folder):
-    """A user's shell, the program, unpacked in a path with a blank, and their home."""
+    backend, kind = PLACES[request.param]
     home = open_folder()
-    run = user_in("/" if request.param == "here" else request.getfixturevalue("bare_debian"), home)
+    is_bare = request.param == "bare-debian"
+    run = user_in(request.getfixturevalue("bare_debian"), home) if is_bare else user_here(home)
     call("cp", made(".tar.gz"), home / "download.tar.gz")
     run("mkdir", "my tools")
     run("tar", "-xf", "download.tar.gz", "-C", "my tools", "--strip-components=1")
-    return run, "/tmp/my tools/bin/twinbench", home
+    twinbench = partial(run, "my tools/bin/twinbench")
+    # The machine is asked whether it has a card: a tarball that misses one must not skip.
+    if kind == "gpu" and not Path("/dev/nvidiactl").exists():
+        pytest.skip("there is no NVIDIA card")
+    devices = json.loads(twinbench("devices", "--json").stdout)
+    ids = [one["id"] for one in devices if (one["backend"], one["type"]) == (backend, kind)]
+    assert ids, devices
+    return Installed(twinbench, home, backend, ids[0])
 
 
 def test_quick_passes_and_compare_reads_it(installed):
-    run, twinbench, _ = installed
-    assert "PASS" in run(twinbench, "run", "--quick", "--device", "cpu", "--out", "quick").stdout
-    assert json.loads(run(twinbench, "compare", "quick", "--json").stdout)["findings"] == []
+    done = installed.twinbench("run", "--quick", "--device", installed.device, "--out", "quick")
+    assert "PASS" in done.stdout
+    assert json.loads(installed.twinbench("compare", "quick", "--json").stdout)["findings"] == []
 
 
 def test_accept_decides(installed):
-    run, twinbench, home = installed
-    (home / "rules.json").write_text(json.dumps(RULES))
-    done = run(twinbench, "accept", "--device", "cpu", "--duration", "1s", "--rules", "rules.json")
-    assert done.stdout.startswith("ACCEPT")
+    (installed.home / "rules.json").write_text(json.dumps(RULES))
+    options = ("--device", installed.device, "--duration", "1s", "--rules", "rules.json")
+    assert installed.twinbench("accept", *options).stdout.startswith("ACCEPT")
 
 
 def test_check_finds_a_bug_and_passes_its_fix(installed):
-    run, twinbench, home = installed
-    call("g++", ROOT / "examples" / "opencl" / "uncleared_sum.cpp", "-lOpenCL", "-o", home / "sum")
-    check = (twinbench, "check", "--device", "cpu", "--sanitizer", "off", "--json", "--", "./sum")
-    (finding,) = json.loads(run(*check, expect=1).stdout)["findings"]
+    call(*COMPILE_EXAMPLE[installed.backend], "-o", installed.home / "sum", cwd=ROOT / "examples")
+    check = ("check", "--device", installed.device, "--sanitizer", "off", "--json", "--", "./sum")
+    (finding,) = json.loads(installed.twinbench(*check, expect=1).stdout)["findings"]
     assert (finding["kind"], finding["kernel"]) == ("uninitialised", "accumulate")
-    assert json.loads(run(*check, "--fixed").stdout)["conclusion"] == "clean"
+    assert json.loads(installed.twinbench(*check, "--fixed").stdout)["conclusion"] == "clean"
 
 
 def test_it_brings_a_watcher_for_each_backend(prefix):
