@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "platform/telemetry.hpp"
@@ -111,7 +112,7 @@ void compare_benches(Inquiry& inquiry) {
       groups[at].members.push_back(&bench);
       own.members.clear();
     }
-    if (!own.members.empty()) groups.push_back(own);
+    if (!own.members.empty()) groups.push_back(std::move(own));
   }
   // The smaller side is suspect, and in a tie both are.
   for (const Group& later : groups) {
