@@ -12,6 +12,7 @@
 //   VECTOR(float)    that many of a type; WordVector is that many u32
 //   HAS_F64, HAS_F16 whether there are doubles, and halves
 //   PTX_LEVEL        on NVIDIA's cards, the architecture whose PTX may be written inline; else 0
+//   SM_90A(text)     PTX that only Hopper has, in the program of a folder named `hopper`
 //   MATRIX_LANES     in OpenCL, the lanes that share a matrix unit of AMD's or Intel's; else 0
 //
 // A program may define MOST_REGISTERS, the registers of a work-item on NVIDIA's cards. The OpenCL
@@ -44,6 +45,9 @@ typedef long long i64;
 #else
 #define PTX_LEVEL (__CUDA_ARCH__ / 10)
 #endif
+
+#define SM_90A(text) text
+#define local_address(pointer) ((u32)__cvta_generic_to_shared((const void*)(pointer)))
 
 #define item_id() threadIdx.x
 #define group_id() blockIdx.x
@@ -89,6 +93,10 @@ typedef long i64;
 #define LOCAL __local
 #define DEVICE_APART __attribute__((noinline))
 #define HOST_AND_DEVICE DEVICE
+
+// OpenCL cannot ask for sm_90a, so the backend takes these marks off the compiled PTX.
+#define SM_90A(text) "/*sm_90a\n" text "\nsm_90a*/"
+#define local_address(pointer) ((u32)(u64)(pointer))
 
 #define item_id() ((u32)get_local_id(0))
 #define group_id() ((u32)get_group_id(0))
@@ -178,6 +186,7 @@ DEVICE u32 multiprocessor_id() {
 
 // A work-item's place in the whole launch.
 #define global_id() ((u64)group_id() * group_size() + item_id())
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define UNROLL _Pragma("unroll")
 // For long bodies, which a processor runs as quickly in a loop and compiles far more quickly.
 #if VECTOR_WIDTH > 1

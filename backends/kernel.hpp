@@ -65,6 +65,11 @@ class Kernel {
   std::uint64_t highest_;
 };
 
+// Whether the device can load the program of a folder named `hopper`. `other` is any kernel of it.
+inline bool runs_hopper_programs(const DeviceInfo& device, const Kernel& other) {
+  return device.ptx_level == 90 && other.ptx_level() == 90;
+}
+
 // The dialect's VECTOR_WIDTH on this device: 1, 2, 4, 8 or 16.
 std::uint64_t vector_width(const DeviceInfo& device);
 

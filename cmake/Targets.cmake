@@ -57,15 +57,24 @@ extern const Program @name@;
   set(roots "${PROJECT_SOURCE_DIR}" "${GENERATED_DIR}")
   set(fatbin "")
   set(cuda_folder "")
+  set(has_cuda ${WITH_CUDA})
+  set(flags ${FATBIN_FLAGS})
+  if(folder MATCHES "/hopper$")
+    list(FILTER flags EXCLUDE REGEX "^-(gencode|arch)=")
+    list(APPEND flags -gencode=arch=compute_90a,code=sm_90a)
+    if(CUDAToolkit_VERSION VERSION_LESS 12.4)
+      set(has_cuda FALSE)
+    endif()
+  endif()
   # A program for processors has no kernels.cu.
-  if(WITH_CUDA AND EXISTS "${folder}/kernels.cu")
+  if(has_cuda AND EXISTS "${folder}/kernels.cu")
     set(cuda_folder "${stem}")
     set(fatbin "${stem}/kernels.fatbin")
     list(TRANSFORM roots PREPEND -I OUTPUT_VARIABLE includes)
     file(MAKE_DIRECTORY "${stem}")
     add_custom_command(
       OUTPUT "${fatbin}"
-      COMMAND "${CMAKE_CUDA_COMPILER}" ${FATBIN_FLAGS} ${includes} --fatbin --keep
+      COMMAND "${CMAKE_CUDA_COMPILER}" ${flags} ${includes} --fatbin --keep
               "--keep-dir=${stem}" -o "${fatbin}" "${folder}/kernels.cu"
       DEPENDS "${folder}/kernels.cu" ${shared}
       VERBATIM)

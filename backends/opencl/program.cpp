@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "backends/identity.hpp"
 #include "backends/opencl/device.hpp"
@@ -50,18 +52,39 @@ cl::Program compile(const ClDevice& device, const std::string& source) {
                                 log.empty() ? "" : ": ", log));
 }
 
+// Empty if the driver gives none.
+std::string binary_of(const cl::Program& program) {
+  cl::Program::Binaries binaries;
+  if (program.getInfo(CL_PROGRAM_BINARIES, &binaries) != CL_SUCCESS) return {};
+  const auto own = std::ranges::find_if(binaries, [](const auto& one) { return !one.empty(); });
+  return own == binaries.end() ? "" : std::string(own->begin(), own->end());
+}
+
+// NVIDIA's binaries are PTX text, in which the dialect's SM_90A has left comments.
+constexpr std::string_view kOpeningMark = "/*sm_90a\n", kClosingMark = "\nsm_90a*/";
+
+std::string for_sm_90a(std::string ptx) {
+  boost::erase_all(ptx, kOpeningMark);
+  boost::erase_all(ptx, kClosingMark);
+  boost::replace_first(ptx, ".target sm_90", ".target sm_90a");
+  return ptx;
+}
+
 cl::Program load_or_compile(const ClDevice& device, const std::string& source) {
   const CachedProgram cached(device.info(), source);
   if (const auto binary = cached.load()) {
     if (auto program = load_binary(device, source, *binary)) return std::move(*program);
   }
   cl::Program program = compile(device, source);
-  cl::Program::Binaries binaries;
-  if (cached.enabled() && program.getInfo(CL_PROGRAM_BINARIES, &binaries) == CL_SUCCESS) {
-    for (const auto& binary : binaries) {
-      if (!binary.empty()) cached.store({binary.begin(), binary.end()});
-    }
+  std::string binary = cached.enabled() || device.info().ptx_level == 90 ? binary_of(program) : "";
+  if (binary.find(kOpeningMark) != std::string::npos) {
+    binary = for_sm_90a(std::move(binary));
+    auto whole = load_binary(device, source, binary);
+    if (!whole)
+      throw DeviceError(DeviceError::Kind::build, "clBuildProgram refuses Hopper's instructions");
+    program = std::move(*whole);
   }
+  if (cached.enabled() && !binary.empty()) cached.store(binary);
   return program;
 }
 

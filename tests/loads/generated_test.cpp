@@ -171,10 +171,26 @@ TEST(GeneratedReference, BoundsATensorCoresSums) {
   }
 }
 
+TEST(GeneratedReference, KnowsWhichLaneGetsWhichEntryOfATile) {
+  // Each entry is its lane, and then its place there.
+  std::vector<Evaluation> warp(32);
+  for (u64 lane = 0; lane < 32; ++lane) {
+    const u64 own = lane * 0x0100010001000100;
+    warp[lane] = {own + 0x0003000200010000, own + 0x0007000600050004};
+  }
+  const auto in_lane_6 = [&](const char* name) {
+    return moved_result(Instruction(name, true), warp, 6);
+  };
+  EXPECT_EQ(in_lane_6("ldmatrix.b16"), 0x0905090401050104U);
+  EXPECT_EQ(in_lane_6("ldmatrix.trans.b16"), 0x0D010C0105010401U);
+  EXPECT_EQ(in_lane_6("stmatrix.b16"), 0x1901190018011800U);
+  EXPECT_EQ(in_lane_6("movmatrix.trans.b16"), 0x14011001U);
+}
+
 // So the host knows each instruction of any card, and its check of each can fail.
 TEST(GeneratedReference, RefusesSomeResultOfEveryInstruction) {
   using enum InstructionSet;
-  for (const InstructionSet set : {ptx, opencl, matrix_units}) {
+  for (const InstructionSet set : {ptx, hopper, opencl, matrix_units}) {
     for (const ClassProgram& program : draw_programs(set, {.fp64 = true, .fp16 = true}, 90, 1)) {
       std::set<const Instruction*> in_lap;
       for (u32 step = 0; step < kProgramSteps; ++step)

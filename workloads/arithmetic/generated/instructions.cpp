@@ -6,6 +6,7 @@
 
 #include "workloads/arithmetic/generated/device/opencl_instructions.h"
 #include "workloads/arithmetic/generated/device/ptx_instructions.h"
+#include "workloads/arithmetic/generated/hopper/device/instructions.h"
 #include "workloads/arithmetic/generated/matrix_units/device/instructions.h"
 #include "workloads/audit/random.hpp"
 
@@ -23,7 +24,7 @@ struct InstructionClass {
 constexpr OperandFormat kFloats{8, 23}, kWords{0, 32}, kLongWords{0, 64};
 constexpr std::string_view kDivergent = "branches";
 
-constexpr std::array<InstructionClass, 21> kClasses = {{
+constexpr std::array<InstructionClass, 28> kClasses = {{
     {"f32", "f32", "the f32 arithmetic", kFloats},
     {"conversions", "conversions", "the conversions of f32", kFloats},
     {"special", "special", "the special functions", kFloats, 2},
@@ -42,6 +43,13 @@ constexpr std::array<InstructionClass, 21> kClasses = {{
     {"tensor-f8", "tensor_f8", "the f8 tensor cores", {4, 3, 1}, 8},
     {"tensor-i8", "tensor_i8", "the i8 tensor cores", {0, 8, 1}, 8},
     {"tensor-f64", "tensor_f64", "the f64 tensor cores", {11, 52, 1}, 8},
+    {"staging", "staging", "the moves of tiles", kLongWords, 16},
+    {"wgmma-f16", "wgmma_f16", "the f16 tensor cores", {5, 10, 1}, 32},
+    {"wgmma-bf16", "wgmma_bf16", "the bf16 tensor cores", {8, 7, 1}, 32},
+    {"wgmma-tf32", "wgmma_tf32", "the tf32 tensor cores", {8, 23, 1}, 32},
+    {"wgmma-f8", "wgmma_f8", "the f8 tensor cores", {4, 3, 1}, 32},
+    {"wgmma-i8", "wgmma_i8", "the i8 tensor cores", {0, 8, 1}, 32},
+    {"bulk-copies", "bulk_copies", "the bulk copies", kLongWords, 32},
     {"matrix-f16", "matrix_f16", "the f16 matrix units", {5, 10, 1, 1}},
     {"matrix-bf16", "matrix_bf16", "the bf16 matrix units", {8, 7, 1, 1}},
     {"matrix-i8", "matrix_i8", "the i8 matrix units", {0, 8, 1, 1}},
@@ -56,6 +64,8 @@ struct Row {
 std::vector<Row> rows_for(InstructionSet set, const DeviceInfo& device, unsigned ptx_level) {
 #define MATRIX_ROW(group, name, function) {#group, true, name},
   if (set == InstructionSet::matrix_units) return {MATRIX_INSTRUCTIONS(MATRIX_ROW)};
+#define HOPPER_ROW(group, form, name, columns, last) {#group, true, name},
+  if (set == InstructionSet::hopper) return {HOPPER_INSTRUCTIONS(HOPPER_ROW)};
 #define PTX_ROW(group, level, form, name) {#group, static_cast<int>(ptx_level) >= (level), name},
   if (set == InstructionSet::ptx) return {PTX_INSTRUCTIONS(PTX_ROW)};
   // The embedded profile leaves the rounding open.
@@ -113,13 +123,14 @@ const Instruction& ClassProgram::instruction_at(u32 step, const Evaluation& eval
 std::vector<ClassProgram> draw_programs(InstructionSet set, const DeviceInfo& device,
                                         unsigned ptx_level, u32 seed) {
   const std::vector<Row> rows = rows_for(set, device, ptx_level);
+  const bool is_ptx = set == InstructionSet::ptx || set == InstructionSet::hopper;
   Random random(seed);
   std::vector<ClassProgram> programs;
   for (const InstructionClass& one : kClasses) {
     ClassProgram program{one.name, one.unit, one.format, one.name == kDivergent, one.slowness};
     for (u32 row = 0; row < rows.size(); ++row) {
       if (rows[row].group == one.group && rows[row].is_offered)
-        program.instructions.emplace_back(rows[row].name, set == InstructionSet::ptx, row);
+        program.instructions.emplace_back(rows[row].name, is_ptx, row);
     }
     if (program.instructions.empty()) continue;
     program.order = draw_order(program.instructions.size(), one.format.of_tiles == 0, random);

@@ -43,7 +43,7 @@ struct ClassProgram {
 };
 
 // The kernels hold one each.
-enum class InstructionSet { ptx, opencl, matrix_units };
+enum class InstructionSet { ptx, hopper, opencl, matrix_units };
 
 // One for each class of which the device has an instruction. `ptx_level` is the kernel's.
 std::vector<ClassProgram> draw_programs(InstructionSet set, const DeviceInfo& device,

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "programs/arithmetic_generated.hpp"
+#include "programs/arithmetic_generated_hopper.hpp"
 #include "programs/arithmetic_generated_matrix_units.hpp"
 
 namespace twinbench::generated {
@@ -26,12 +27,19 @@ Interpreter::Interpreter(InstructionSet set, Device& device, u32 seed, std::opti
                                                   : programs::arithmetic_generated,
               "run_program"),
       programs_(draw_programs(set, device.info(), kernel_.ptx_level(), seed)),
+      first_of_hopper_(programs_.size()),
       streams_(is_processor(device) ? 1 : 8),
       copies_(std::max<u64>(device.info().compute_units, 3)),
       group_size_(std::bit_floor(kernel_.group_size(is_processor(device) ? 32 : kMostItems))),
-      laps_(std::min(laps.value_or(device.info().shares_host_memory ? 4 : 32), kMostLaps)),
-      steps_(upload(device, steps_of(programs_))),
-      cells_(device.allocate(kCellBytes * groups() * group_size_)) {}
+      laps_(std::min(laps.value_or(device.info().shares_host_memory ? 4 : 32), kMostLaps)) {
+  if (runs_hopper_programs(device.info(), kernel_)) {
+    hopper_kernel_.emplace(device, programs::arithmetic_generated_hopper, "run_program");
+    for (ClassProgram& program : draw_programs(InstructionSet::hopper, device.info(), 90, seed))
+      programs_.push_back(std::move(program));
+  }
+  steps_ = upload(device, steps_of(programs_));
+  cells_ = device.allocate(kCellBytes * groups() * group_size_);
+}
 
 u32 Interpreter::laps(std::size_t program) const {
   return std::max(laps_ / programs_[program].slowness, 1U);
@@ -48,7 +56,9 @@ ProgramLaunch Interpreter::launch_of(std::size_t program, u32 nonce) const {
 
 void Interpreter::enqueue(const ProgramLaunch& launch, u64 groups, const Buffer& records,
                           const Buffer& trace) {
-  kernel_.launch({groups, group_size_}, launch, *steps_, records, trace, *cells_);
+  Kernel& kernel =
+      launch.first_step / kProgramSteps < first_of_hopper_ ? kernel_ : hopper_kernel_.value();
+  kernel.launch({groups, group_size_}, launch, *steps_, records, trace, *cells_);
 }
 
 void Interpreter::audit_programs(Audit& audit) const {

@@ -12,7 +12,7 @@
 
 namespace twinbench::generated {
 
-// The kernel on one device, with its programs and the shape of its launches.
+// The kernels on one device, with their programs and the shape of their launches.
 class Interpreter {
  public:
   // Without `laps`, as many as suit the device.
@@ -37,6 +37,8 @@ class Interpreter {
   Device& device_;
   Kernel kernel_;
   std::vector<ClassProgram> programs_;
+  std::size_t first_of_hopper_;  // the programs from there on have a kernel of their own
+  std::optional<Kernel> hopper_kernel_;
   u32 streams_;
   u32 copies_;
   u32 group_size_;

@@ -10,7 +10,7 @@
 __kernel void run_program(ProgramLaunch launch, GLOBAL const u32* steps,
                           GLOBAL StreamRecord* records, GLOBAL Evaluation* trace,
                           GLOBAL u64* cells) {
-  LOCAL u64 local_cells[kMostItems * kCells];
+  LOCAL u64 local_cells[kMostItems * kCells] ALIGNED(16);
   LOCAL u32 totals[kTotals];
   interpret(launch, steps, records, trace, cells, local_cells, totals);
 }

@@ -7,7 +7,7 @@
 extern "C" __global__ void __launch_bounds__(kMostItems, 4)
     run_program(ProgramLaunch launch, const u32* steps, StreamRecord* records, Evaluation* trace,
                 u64* cells) {
-  __shared__ u64 local_cells[kMostItems * kCells];
+  __shared__ u64 local_cells[kMostItems * kCells] ALIGNED(16);
   __shared__ u32 totals[kTotals];
   interpret(launch, steps, records, trace, cells, local_cells, totals);
 }

@@ -132,7 +132,9 @@ std::optional<u64> whole_result(const Instruction& instruction, std::span<const 
 
 std::optional<u64> correction(const Instruction& instruction, std::span<const Evaluation> warp,
                               u32 lane) {
-  if (instruction.operation == "mma") return correction_of_sums(instruction, warp, lane);
+  if (instruction.operation.ends_with("mma")) return correction_of_sums(instruction, warp, lane);
+  if (const auto moved = moved_result(instruction, warp, lane))
+    return moved == warp[lane].result ? std::nullopt : moved;
   if (instruction.operation == "matrix") return correction_in_any_layout(instruction, warp[lane]);
   if (instruction.source.is_real() || instruction.result.is_real())
     return correction_of_reals(instruction, warp[lane]);

@@ -20,6 +20,9 @@ std::optional<u64> correction_in_any_layout(const Instruction& instruction,
                                             const Evaluation& evaluation);
 std::optional<u64> correction_of_reals(const Instruction& instruction,
                                        const Evaluation& evaluation);
+// Nothing unless the instruction moves rows or tiles.
+std::optional<u64> moved_result(const Instruction& instruction, std::span<const Evaluation> warp,
+                                u32 lane);
 // Nothing where any result will do.
 std::optional<u64> whole_result(const Instruction& instruction, std::span<const Evaluation> warp,
                                 u32 lane);

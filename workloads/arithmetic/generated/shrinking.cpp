@@ -15,16 +15,22 @@
 namespace twinbench::generated {
 namespace {
 
+// Its form takes all 64 bits of three operands, whatever types its name has.
+bool takes_everything(const Instruction& instruction) {
+  constexpr std::array kOperations = {"ld",       "st",  "cp",    "ldmatrix",
+                                      "stmatrix", "mma", "wgmma", "matrix"};
+  return std::ranges::count(kOperations, instruction.operation) > 0;
+}
+
 std::size_t operands_of(const Instruction& instruction) {
-  constexpr std::array kOfThree = {"fma",  "mad",  "sad", "dp4a",   "lop3", "shf",
-                                   "prmt", "setp", "mma", "matrix", "ld",   "st"};
-  constexpr std::array kOfOne = {"rcp", "sqrt", "rsqrt", "ex2",  "lg2",   "sin",
-                                 "cos", "tanh", "abs",   "neg",  "not",   "popc",
-                                 "clz", "brev", "bfind", "vote", "match", "redux"};
+  constexpr std::array kOfThree = {"fma", "mad", "sad", "dp4a", "lop3", "shf", "prmt", "setp"};
+  constexpr std::array kOfOne = {"rcp",   "sqrt", "rsqrt", "ex2",   "lg2",      "sin", "cos",
+                                 "tanh",  "abs",  "neg",   "not",   "popc",     "clz", "brev",
+                                 "bfind", "vote", "match", "redux", "movmatrix"};
   const std::string_view operation = instruction.operation;
   if (operation == "cvt") return instruction.result.numbers / instruction.source.numbers;
   if (std::ranges::count(kOfOne, operation) > 0) return 1;
-  return std::ranges::count(kOfThree, operation) > 0 ? 3 : 2;
+  return takes_everything(instruction) || std::ranges::count(kOfThree, operation) > 0 ? 3 : 2;
 }
 
 std::string in_hexadecimal(u64 word, u32 bits) {
@@ -144,12 +150,14 @@ std::optional<Culprit> shrink(Interpreter& interpreter, std::size_t program, u32
 }
 
 WrongInstruction describe(const Instruction& instruction, const Evaluation& got, u64 expected) {
-  const bool is_long = instruction.operation == "ld" || instruction.operation == "st" ||
-                       instruction.operation == "mma" || instruction.operation == "matrix";
-  const u32 source_bits = is_long ? 64 : instruction.source.bits * instruction.source.numbers;
+  const bool is_long = takes_everything(instruction);
+  // Registers hold two entries of a tile.
+  const u32 entries = instruction.operation == "movmatrix" ? 2 : 1;
+  const u32 source_bits =
+      is_long ? 64 : instruction.source.bits * instruction.source.numbers * entries;
   const u32 result_bits = is_long || instruction.has("wide")
                               ? 64
-                              : instruction.result.bits * instruction.result.numbers;
+                              : instruction.result.bits * instruction.result.numbers * entries;
   WrongInstruction wrong{.instruction = std::string(instruction.name),
                          .expected = in_hexadecimal(expected, result_bits),
                          .got = in_hexadecimal(got.result, result_bits)};

@@ -105,10 +105,11 @@ std::optional<u64> correction_of_sums(const Instruction& instruction,
   const Type& type = instruction.result;
   const u64 result = warp[lane].result;
   u64 corrected = result;
-  // Of the lane's sums, as many as the result holds.
-  const u32 count = 64 / type.bits;
+  // Of the lane's sums, as many as the result holds. A warpgroup's has one, and a hash of the rest.
+  const u32 count = instruction.operation == "wgmma" ? 1 : 64 / type.bits;
+  const u32 sums = type.bits == 64 ? 2 : 4;
   for (u32 place = 0; place < count; ++place) {
-    const u32 at = place + (type.bits == 16 ? 0 : (warp[lane].b & 1) * count);
+    const u32 at = place + warp[lane].b % (sums / count) * count;
     const u64 got = type.part(result, place);
     const Sum sum = sum_at(instruction, warp, lane / 4 + at / 2 * 8, lane % 4 * 2 + at % 2);
     corrected ^= (got ^ correct_sum(instruction, sum, got).value_or(got)) << place * type.bits;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workloads/arithmetic/device/seals.h"
+#include "workloads/arithmetic/generated/device/cells.h"
 #include "workloads/arithmetic/generated/device/operands.h"
 
 // Runs a program of the host's, with the `execute` of the device's forms. Which instruction comes
@@ -30,10 +31,7 @@ DEVICE void interpret(ProgramLaunch launch, GLOBAL const u32* steps, GLOBAL Stre
   const u32 key = launch.key + group / launch.copies * launch.key_step;
   const bool watched = item_id() < launch.watched_items &&
                        (launch.watch == kCompareLap || group == launch.watched_group);
-  // Neighbouring lanes lie far apart, so that their accesses gather and scatter.
-  const u32 own = (item_id() * 37 & (group_size() - 1)) * kCells;
-  cells += group_id() * group_size() * kCells + own;
-  local_cells += own;
+  cells += group_id() * group_size() * kCells;
   steps += launch.first_step;
   if (item_id() == 0) totals[kSealTotal] = totals[kStepTotal] = totals[kDissentTotal] = 0;
   local_barrier();
@@ -52,7 +50,7 @@ DEVICE void interpret(ProgramLaunch launch, GLOBAL const u32* steps, GLOBAL Stre
     const u32 step = steps[step_taken(turn, launch.diverges, drawn.c)];
     taken += step / kCounts;
     const u64 a = (step & kFeeds) != 0 ? result : drawn.a;
-    const u32 cell = (u32)drawn.c >> 1 & (kCells - 1);
+    const u32 cell = cell_of(drawn.c);
     result = execute(step & (kFeeds - 1), a, drawn.b, drawn.c, cells + cell, local_cells + cell);
     seal = with_result(seal, result);
     if (watched && turn / kProgramSteps == launch.watched_lap) {

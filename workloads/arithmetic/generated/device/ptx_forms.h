@@ -66,11 +66,7 @@
 
 // Each starts with a in its cell. A load or store takes the upper half's first bytes if c is odd.
 #define GLOBAL_CELL_AT(offset) "l"((u64)cell + (offset))
-#ifdef __CUDACC__
-#define LOCAL_CELL_AT(offset) "r"((u32)__cvta_generic_to_shared((void*)local_cell) + (offset))
-#else
-#define LOCAL_CELL_AT(offset) "r"((u32)(u64)local_cell + (offset))
-#endif
+#define LOCAL_CELL_AT(offset) "r"(local_address(local_cell) + (offset))
 #define HALF_CHOSEN (((u32)c & 1) * 4)
 
 #define LOAD_FROM(name, place, address)                                  \
@@ -140,6 +136,36 @@
 #define TILES_OF_DOUBLES(name)                                    \
   SUMS(double, TILE_OF_DOUBLES(name, a) TILE_OF_DOUBLES(name, b), \
        as_ulong((b & 1) != 0 ? d[1] : d[0]))
+
+// Each lane has a row of 16 bytes, which a and b fill. It returns half of what it gets, as c
+// chooses.
+#define LOCAL_ROW "r"(local_address(local_cell) & ~15u)
+#define HALF_OF_ROW "r"(local_address(local_cell) / 16 * 16 + 2 * HALF_CHOSEN)
+#define WHOLE_WARP "\nbar.warp.sync -1;\n"
+#define LOAD_ROWS(name)                                                                       \
+  SUMS(u32,                                                                                   \
+       asm volatile("st.shared.v2.b64 [%4], {%5,%6};" WHOLE_WARP name " {%0,%1,%2,%3}, [%4];" \
+                    WHOLE_WARP:FOUR_SUMS                                                      \
+                    : LOCAL_ROW, L_IN(a), L_IN(b)                                             \
+                    : "memory"),                                                              \
+       (c & 1) != 0 ? PAIR_OF(d[2], d[3]) : PAIR_OF(d[0], d[1]))
+#define MOVE(text, ...)                                         \
+  {                                                             \
+    u64 result;                                                 \
+    asm volatile(text : "=l"(result) : __VA_ARGS__ : "memory"); \
+    return result;                                              \
+  }
+#define STORE_ROWS(name)                                                                        \
+  MOVE(WHOLE_WARP name " [%1], {%3,%4,%5,%6};" WHOLE_WARP "ld.shared.b64 %0, [%2];", LOCAL_ROW, \
+       HALF_OF_ROW, LOW(a), HIGH(a), LOW(b), HIGH(b))
+#define COPY_ROW(name)                                                  \
+  MOVE("st.global.v2.b64 [%3], {%4,%5};\n" name                         \
+       " [%1], [%3], 16;\ncp.async.wait_all;\nld.shared.b64 %0, [%2];", \
+       LOCAL_ROW, HALF_OF_ROW, "l"((u64)cell / 16 * 16), L_IN(a), L_IN(b))
+#define SPILL_ROW(name)                                                              \
+  MOVE("{.local .align 16 .b64 row[2];\n.reg .b64 at;\nmov.u64 at, row;\n"           \
+       "st.local.v2.b64 [at], {%2,%3};\nadd.u64 at, at, %1;\n" name " %0, [at];\n}", \
+       L_IN(2 * HALF_CHOSEN), L_IN(a), L_IN(b))
 // NOLINTEND(bugprone-macro-parentheses)
 
 // An instruction that the card lacks must not reach its assembler.

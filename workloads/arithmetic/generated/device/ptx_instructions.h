@@ -199,6 +199,16 @@
   X(memory, 0, ATOMIC_##SPACE, "atom." space ".exch.b32") \
   X(float_atomics, 0, ATOMIC_##SPACE, "atom." space ".add.f32")
 
+#define PTX_STAGING(X) \
+  X(staging, 75, LOAD_ROWS, "ldmatrix.sync.aligned.m8n8.x4.shared.b16") \
+  X(staging, 75, LOAD_ROWS, "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16") \
+  X(staging, 90, STORE_ROWS, "stmatrix.sync.aligned.m8n8.x4.shared.b16") \
+  X(staging, 90, STORE_ROWS, "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16") \
+  X(staging, 75, W_W, "movmatrix.sync.aligned.m8n8.trans.b16") \
+  X(staging, 80, COPY_ROW, "cp.async.ca.shared.global") \
+  X(staging, 80, COPY_ROW, "cp.async.cg.shared.global") \
+  X(staging, 0, SPILL_ROW, "ld.local.b64")
+
 #define MMA(shape, types) "mma.sync.aligned." shape ".row.col." types
 #define PTX_TENSOR(X) \
   X(tensor_f16, 75, SHORT_TILES, MMA("m16n8k8", "f32.f16.f16.f32")) \
@@ -218,6 +228,9 @@
 #define PTX_INSTRUCTIONS(X) \
   PTX_F32(X) PTX_CONVERSIONS(X) PTX_SPECIAL(X) PTX_F64(X) PTX_HALVES(X) PTX_I32(X) PTX_I64(X) \
   PTX_TENSOR(X) PTX_WARP(X) PTX_MEMORY(X, "global", GLOBAL_CELL) PTX_MEMORY(X, "shared", LOCAL_CELL) \
+  PTX_STAGING(X) \
+  X(memory, 0, LOAD_GLOBAL_CELL, "ld.u32") \
+  X(memory, 0, STORE_GLOBAL_CELL, "st.u32") \
   X(memory, 0, WIDE_ATOMIC, "atom.global.add.u64") \
   X(float_atomics, 0, REDUCTION, "red.global.add.f32") \
   X(float_atomics, 60, ATOMIC_GLOBAL_CELL, "atom.global.add.noftz.f16x2") \
