@@ -46,7 +46,7 @@ twinbench_library(inquiry
           inquiry/record_json.cpp inquiry/repeats.cpp inquiry/sanitized.cpp
           inquiry/sanitizer_logs.cpp inquiry/twins.cpp inquiry/untouched.cpp inquiry/verdict.cpp
           inquiry/words.cpp inquiry/sealed_file.cpp inquiry/replay/capture_file.cpp
-          inquiry/replay/conclusion.cpp inquiry/replay/rounds.cpp inquiry/replay/ruling.cpp
+          inquiry/replay/conclusion.cpp inquiry/replay/placed_rounds.cpp inquiry/replay/rounds.cpp inquiry/replay/search.cpp inquiry/replay/ruling.cpp
           export/check_junit.cpp report/page/check.cpp report/terminal/check.cpp
   HOT inquiry/difference.cpp
   USES twinbench_results)

@@ -93,7 +93,8 @@ struct Finding {
   std::uint64_t launch = 0;        // of its kernel, among all; 0 stands for the kernel's first
   std::vector<std::string> stack;  // of that launch or call, the innermost first
   std::string values;  // evidence that holds the user's data, and so is kept only on request
-  std::optional<double> chance;  // that a replay's finding is a coincidence
+  std::optional<double> chance;                // that a replay's finding is a coincidence
+  std::vector<std::uint64_t> multiprocessors;  // that its odd answers follow
 };
 
 inline std::vector<std::string> evidence_of(const Finding& finding) {
@@ -128,6 +129,7 @@ struct KernelOnDevice {
   std::uint64_t distinct_answers = 0;
   // In the captures that were judged.
   std::uint64_t judged_repeats = 0, differing_repeats = 0;
+  double seconds = 0;  // of all its repeats
 };
 
 // What a replay did with the captures of one kernel.
@@ -138,6 +140,7 @@ struct ReplayedKernel {
   bool judged = false;
   std::string reason;  // why it was not, or some launch of it
   std::vector<KernelOnDevice> devices;
+  bool placed = false;  // on some multiprocessors, and then on others
 };
 
 struct Answer {

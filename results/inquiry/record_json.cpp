@@ -24,12 +24,13 @@ void each_key(Is<Run> auto& record, auto key) {
 
 void each_key(Is<Finding> auto& record, auto key) {
   TWINBENCH_KEYS(kRequired, kind, kernel, device, message, evidence, next, accuses_code, simulated);
-  TWINBENCH_KEYS(kOptional, launch, stack, values, chance);
+  TWINBENCH_KEYS(kOptional, launch, stack, values, chance, multiprocessors);
 }
 
 TWINBENCH_JSON(KernelOnDevice, kRequired, device, repeats, distinct_answers, judged_repeats,
-               differing_repeats)
-TWINBENCH_JSON(ReplayedKernel, kRequired, name, repeats, distinct_answers, judged, reason, devices)
+               differing_repeats, seconds)
+TWINBENCH_JSON(ReplayedKernel, kRequired, name, repeats, distinct_answers, judged, reason, devices,
+               placed)
 
 void each_key(Is<Answer> auto& record, auto key) {
   TWINBENCH_KEYS(kRequired, conclusion, device, message, next, findings, doubts, notes,
@@ -76,6 +77,7 @@ Json findings_json(const std::vector<Finding>& findings) {
                     {"stack", finding.stack},
                     {"next", finding.next}});
     if (finding.chance) list.back()["chance"] = *finding.chance;
+    if (!finding.multiprocessors.empty()) list.back()["multiprocessors"] = finding.multiprocessors;
   }
   return list;
 }

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <boost/algorithm/string/erase.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "platform/digest.hpp"
+
 namespace twinbench::watch {
+
+inline constexpr std::string_view kUnnamedNamespace = "(anonymous namespace)::";
 
 // A demangled C++ function, such as "void tiles::add<float>(float const*, int)".
 struct Signature {
@@ -13,9 +18,7 @@ struct Signature {
 };
 
 inline Signature parse_signature(std::string text) {
-  constexpr std::string_view kUnnamed = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = text.find(kUnnamed, at)) != std::string::npos;)
-    text.erase(at, kUnnamed.size());
+  boost::erase_all(text, kUnnamedNamespace);
   Signature signature;
   int depth = 0;
   bool in_parameters = false;
@@ -41,6 +44,22 @@ inline Signature parse_signature(std::string text) {
     depth += opens ? 1 : 0;
   }
   return signature;
+}
+
+// The name with its template's arguments, which tell one kernel of a framework from the next. Those
+// run to kilobytes, so a long one is cut, and ends in a digest of it all.
+inline std::string name_of_instance(std::string text) {
+  constexpr std::size_t kMostBytes = 160;
+  const std::string name = parse_signature(text).name, digest = platform::digest_of(text);
+  boost::erase_all(text, kUnnamedNamespace);
+  const std::size_t start = text.find(name + '<');
+  if (start == std::string::npos) return name;
+  std::size_t end = start + name.size();
+  for (int depth = 0; end < text.size() && (depth > 0 || text[end] == '<'); ++end)
+    depth += text[end] == '<' ? 1 : text[end] == '>' ? -1 : 0;
+  text = text.substr(start, end - start);
+  if (text.size() <= kMostBytes) return text;
+  return text.substr(0, kMostBytes) + "...> #" + digest.substr(0, 6);
 }
 
 }  // namespace twinbench::watch

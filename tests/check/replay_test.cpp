@@ -127,6 +127,95 @@ TEST(ReplayJudge, AtomicsExcuseALoneCardButNotOneThatStandsOut) {
   EXPECT_EQ(replayed(3, only_on(0, 1), 0, with_atomics).conclusion, Cause::card);
 }
 
+// A lone card of 66 parts. A launch is odd with the mean of its parts' shares.
+class MadeUpParts : public ReplayLab {
+ public:
+  using PartShare = std::function<double(std::uint32_t part, std::uint32_t round)>;
+  MadeUpParts(PartShare odd, unsigned seed) : odd_(std::move(odd)), random_(seed) {}
+
+  std::vector<Repeats> repeat(const std::map<std::string, std::vector<Errand>>& errands,
+                              std::uint32_t round) override {
+    std::vector<Repeats> all;
+    for (const Errand& errand : errands.at("0")) {
+      Repeats& repeats = all.emplace_back(
+          Repeats{.capture = errand.capture, .device = "0", .round = round, .parts = kParts});
+      for (const Placement& one : errand.placements)
+        repeats.placed.push_back({one, {2 * one.first, 2 * one.first + 1}});
+      const bool is_placed = !repeats.placed.empty();
+      for (std::uint64_t batch = 1;
+           repeats.seconds < errand.seconds && (!is_placed || repeats.answers.size() < 2);
+           batch = std::min<std::uint64_t>(2 * batch, 256)) {
+        for (PlacedRepeats& one : repeats.placed) take(repeats, one.placement, batch, one.answers);
+        AnswerCounts unplaced;
+        if (!is_placed) take(repeats, {0, kParts}, batch, unplaced);
+      }
+    }
+    return all;
+  }
+
+ private:
+  static constexpr std::uint32_t kParts = 66;
+
+  void take(Repeats& repeats, const Placement& where, std::uint64_t count, AnswerCounts& own) {
+    double share = 0;
+    for (std::uint32_t at = 0; at < where.count; ++at)
+      share += odd_(where.first + at, repeats.round);
+    const std::uint64_t odd = repeats.capture > 0 ? 0
+                                                  : std::binomial_distribution<std::uint64_t>(
+                                                        count, std::min(share, 1.0))(random_);
+    for (AnswerCounts* answers : {&own, &repeats.answers}) {
+      if (odd > 0) (*answers)["odd " + std::to_string(random_() % 4)] += odd;
+      if (odd < count) (*answers)["usual"] += count - odd;
+    }
+    repeats.seconds += 1e-5 * static_cast<double>(count);
+  }
+
+  PartShare odd_;
+  std::mt19937 random_;
+};
+
+Answer placed(const MadeUpParts::PartShare& odd, unsigned seed,
+              const Capture& first = {.kernel = "odd"}) {
+  Replay replay{.record = {.benches = {{.id = "0"}}},
+                .seconds = 4,
+                .captures = {{first}, {{.kernel = "sound"}}}};
+  MadeUpParts lab(odd, seed);
+  judge_replay(replay, lab);
+  return replay.record.answer;
+}
+
+TEST(ReplayJudge, PlacementNamesTheMultiprocessorsOfALoneCard) {
+  for (unsigned bad = 0; bad < 66; bad += 5) {
+    for (const double share : {1.0, 1e-4}) {
+      const Answer answer = placed([=](auto part, auto) { return part == bad ? share : 0; }, bad,
+                                   {.kernel = "odd", .reads_clock = true});
+      ASSERT_EQ(answer.conclusion, Cause::card) << bad << ' ' << share;
+      EXPECT_THAT(answer.findings[0].multiprocessors, ::testing::ElementsAre(2 * bad, 2 * bad + 1));
+    }
+  }
+  const Answer of_cluster = placed([](auto part, auto) { return part % 8 == 3 ? 1 : 0; }, 0);
+  EXPECT_EQ(of_cluster.findings.at(0).multiprocessors.size(), 16U);
+}
+
+TEST(ReplayJudge, ARaceFollowsNoMultiprocessor) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const double share = seed % 2 == 0 ? 1e-4 : 0.1;
+    // For a whole process, it may favour one part.
+    const auto race = [=](std::uint32_t part, std::uint32_t round) {
+      return seed % 4 < 2 || (seed + 29 * round * round) * 2654435761U / 256 % 66 == part ? share
+                                                                                          : 0;
+    };
+    ASSERT_EQ(placed(race, seed).conclusion, Cause::undecided) << seed;
+  }
+}
+
+TEST(ReplayJudge, TheClockExcusesAKernelOnlyIfItVariesWhereverItIsPlaced) {
+  const Capture timed{.kernel = "odd", .reads_clock = true};
+  EXPECT_EQ(placed([](auto, auto) { return 0.5; }, 0, timed).conclusion, Cause::clean);
+  EXPECT_EQ(placed([](auto, auto round) { return round == 0 ? 0.01 : 0; }, 0, timed).conclusion,
+            Cause::undecided);
+}
+
 TEST(ReplayJudge, WitnessesOfAnotherDriverOrSizeSayNothing) {
   Capture capture{
       .kernel = "odd",

@@ -32,6 +32,41 @@ void require_sound(const CapturedArgument& argument, std::size_t index, const Ca
          "reaches beyond its memory");
 }
 
+void require_sound_for_opencl(const Capture& capture) {
+  const std::size_t dimensions = capture.global.size();
+  require(dimensions >= 1 && dimensions <= 3 &&
+              (capture.local.empty() || capture.local.size() == dimensions) &&
+              (capture.offset.empty() || capture.offset.size() == dimensions),
+          "its sizes do not have one to three dimensions alike");
+  for (const CapturedMemory& memory : capture.memories) {
+    require(!memory.contents.digest.empty() && memory.contents.bytes > 0, "a memory is empty");
+    require(!memory.image || memory.image->region.size() == 3, "an image lacks its three sizes");
+  }
+}
+
+void require_sound_for_cuda(const Capture& capture) {
+  constexpr std::uint64_t kEndOfAddresses = std::uint64_t{1} << 57, kMostPages = 1 << 22;
+  const auto& launch = capture.cuda;
+  require(launch && launch->sizes.size() == 7 &&
+              (launch->cluster.empty() || launch->cluster.size() == 3),
+          "it lacks the sizes of its launch");
+  require(!capture.binary.digest.empty(), "it has no code");
+  std::uint64_t pages = 0;
+  for (const CapturedMemory& memory : capture.memories) {
+    require(!memory.pages.empty(), "a memory is empty");
+    for (const PageRun& run : memory.pages) {
+      const std::uint64_t bytes = run.contents.bytes;
+      const bool is_last = &run == &memory.pages.back() && run.times == 1;
+      require(!run.contents.digest.empty() && run.times > 0 && run.times <= kMostPages - pages &&
+                  (bytes == kPageBytes || (is_last && bytes > 0 && bytes < kPageBytes)),
+              "a memory's pages do not fit together");
+      pages += run.times;
+    }
+    require(memory.address < kEndOfAddresses && (memory.address == 0) != memory.variable.empty(),
+            "a memory has no place");
+  }
+}
+
 }  // namespace
 
 std::string serialize_capture(Capture capture) {
@@ -42,17 +77,11 @@ std::string serialize_capture(Capture capture) {
 Capture parse_capture(std::string_view text) {
   auto capture = unsealed<Capture>(kCaptureFile, text);
   require(!capture.source.digest.empty() || !capture.binary.digest.empty(), "it has no code");
-  const std::size_t dimensions = capture.global.size();
-  require(dimensions >= 1 && dimensions <= 3 &&
-              (capture.local.empty() || capture.local.size() == dimensions) &&
-              (capture.offset.empty() || capture.offset.size() == dimensions),
-          "its sizes do not have one to three dimensions alike");
+  if (capture.backend != "cuda" && capture.backend != "opencl")
+    throw InputError(fmt::format("is of the backend '{}', which is not replayed", capture.backend));
+  capture.backend == "cuda" ? require_sound_for_cuda(capture) : require_sound_for_opencl(capture);
   for (const Blob* blob : blobs_of(capture))
     require(is_digest(blob->digest), "a digest is not 16 hexadecimal digits");
-  for (const CapturedMemory& memory : capture.memories) {
-    require(!memory.contents.digest.empty() && memory.contents.bytes > 0, "a memory is empty");
-    require(!memory.image || memory.image->region.size() == 3, "an image lacks its three sizes");
-  }
   for (std::size_t index = 0; index < capture.arguments.size(); ++index)
     require_sound(capture.arguments[index], index, capture);
   return capture;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "platform/add_once.hpp"
 #include "results/inquiry/replay/series.hpp"
@@ -17,6 +18,10 @@ constexpr const char* kLookForRaces =
     "finds "
     "none, replay beside two more cards of this model: here, or elsewhere from the captures of "
     "--out.";
+
+constexpr const char* kReturnIt =
+    "Take this card out of work. If it still differs at stock clocks, return it, with the capture "
+    "that --out writes.";
 
 std::string why_not_judged(const Series& series) {
   switch (series.ruling.outcome) {
@@ -49,6 +54,10 @@ void add_to_kernel(ReplayedKernel& kernel, const Series& series) {
     auto own = std::ranges::find(kernel.devices, showing.device, &KernelOnDevice::device);
     if (own == kernel.devices.end()) own = kernel.devices.insert(own, {showing.device});
     own->repeats += showing.repeats();
+    for (const Repeats& round : showing.rounds) {
+      own->seconds += round.seconds;
+      kernel.placed |= round.parts > 0;
+    }
     own->distinct_answers = std::max<std::uint64_t>(own->distinct_answers, showing.answers.size());
     if (ruling.outcome >= Outcome::one_answer) {
       own->judged_repeats += showing.repeats();
@@ -102,8 +111,7 @@ Finding finding_against(const Suspect& suspect, const Capture& capture, const Ru
                                "of that would be {:.1g}.",
                                suspect.differing_rounds, count_of(suspect.rounds, "round"),
                                suspect.chance)},
-      .next = is_guilty ? "Take this card out of work. If it still differs at stock clocks, "
-                          "return it, with the capture that --out writes."
+      .next = is_guilty ? kReturnIt
               : capture.has_atomics
                   ? "Its atomics may come in another order on a card that other programs use. "
                     "Stop those, and replay it again."
@@ -112,6 +120,37 @@ Finding finding_against(const Suspect& suspect, const Capture& capture, const Ru
       .accuses_code = false,
       .launch = capture.launch,
       .chance = suspect.chance};
+}
+
+Finding finding_against(const Search::Evidence& evidence, const std::string& device,
+                        const Capture& capture) {
+  std::vector<std::string> numbers;
+  for (const std::uint64_t id : evidence.multiprocessors) numbers.push_back(std::to_string(id));
+  Finding finding{
+      .kind = Kind::differs,
+      .kernel = capture.kernel,
+      .device = device,
+      .message = fmt::format("kernel `{}` gives another answer where it may use multiprocessors {}",
+                             capture.kernel, list_of(numbers, numbers.size())),
+      .evidence = {fmt::format(
+                       "Placed on those, it differed in {} of {}; on others, in none of {}.",
+                       format_count(evidence.differing_repeats),
+                       count_of(evidence.repeats, "repeat"),
+                       format_count(evidence.repeats_elsewhere)),
+                   fmt::format("That was so in {}. If the multiprocessors were alike, the chance "
+                               "of that would be {:.1g}.",
+                               count_of(evidence.rounds, "round"), evidence.chance)},
+      .next = kReturnIt,
+      .accuses_code = false,
+      .launch = capture.launch,
+      .chance = evidence.chance,
+      .multiprocessors = {evidence.multiprocessors.begin(), evidence.multiprocessors.end()}};
+  if (capture.reads_clock) {
+    finding.evidence.emplace_back(
+        "Its code reads the clock or its multiprocessor's number. If it treats these apart on "
+        "purpose, this says nothing against the card.");
+  }
+  return finding;
 }
 
 // Where there are no twins that agree, nothing says what is chance.
@@ -143,6 +182,11 @@ Finding finding_without_suspect(const Series& series, const Capture& capture) {
         finding.evidence.push_back(fmt::format("{}: {}", showing.device, *showing.answers.begin()));
     }
   }
+  if (const auto search = series.searches.find(most.device); search != series.searches.end()) {
+    finding.evidence.emplace_back(search->second.result == Search::Result::scattered
+                                      ? "It differs wherever it is placed, as a race does."
+                                      : "Placing it singled out no multiprocessor in the time.");
+  }
   finding.evidence.emplace_back("No twins agree, so the chance of a coincidence is unknown.");
   return finding;
 }
@@ -157,9 +201,14 @@ std::vector<Finding> findings_of(const Replay& replay, const AllSeries& all_seri
     if (ruling.suspects.empty()) all.push_back(finding_without_suspect(series, capture));
     for (const Suspect& suspect : ruling.suspects)
       all.push_back(finding_against(suspect, capture, ruling));
+    for (const auto& [device, search] : series.searches) {
+      if (search.result == Search::Result::follows)
+        all.push_back(finding_against(search.evidence, device, capture));
+    }
   }
-  std::ranges::stable_sort(
-      all, {}, [](const Finding& one) { return std::pair(one.kind != Kind::differs, one.chance); });
+  std::ranges::stable_sort(all, {}, [](const Finding& one) {
+    return std::tuple(one.kind != Kind::differs, one.multiprocessors.empty(), one.chance);
+  });
   std::set<std::pair<std::string, std::string>> told;
   std::erase_if(all,
                 [&](const Finding& one) { return !told.emplace(one.kernel, one.device).second; });
@@ -186,8 +235,10 @@ void add_failures(Answer& answer, const Replay& replay, const Series& series) {
 void add_ending(Answer& answer, const Run& run) {
   if (run.launches == 0) {
     answer.doubts.push_back(
-        {run.device, "the program launched no OpenCL kernel, and " + run.ending_text,
-         "Launches through CUDA are not replayed; `twinbench check` watches those."});
+        {run.device, "the program launched no kernel, and " + run.ending_text,
+         run.gaps.contains(Gap::no_cupti)
+             ? "Install CUPTI, through which launches in CUDA are watched."
+             : "See that it can use this device, and that --device names one of its backend."});
   } else if (run.ending == Ending::working) {
     answer.not_examined.push_back("Kernels that the program would have launched after --timeout.");
   } else if (run.ending != Ending::clean) {
@@ -223,8 +274,17 @@ void add_limits(Answer& answer, const Replay& replay, const AllSeries& all_serie
         fmt::format("A wrong answer that is always the same, on {}: it takes a twin to show one.",
                     list_of(alone, 4)));
   }
-  answer.not_examined.emplace_back(
-      "Which multiprocessor gives an answer: the placement of launches was not varied.");
+  std::vector<std::string> unplaced;
+  for (const ReplayedKernel& kernel : *answer.kernels) {
+    if (kernel.judged && !kernel.placed) unplaced.push_back('`' + kernel.name + '`');
+  }
+  if (unplaced.empty()) return;
+  answer.not_examined.push_back(
+      std::ranges::none_of(*answer.kernels, &ReplayedKernel::placed)
+          ? "Which multiprocessor gives an answer: the placement of launches was not varied."
+          : fmt::format("Which multiprocessor gives the answer of {}, whose placement was not "
+                        "varied: {}.",
+                        count_of(unplaced.size(), "kernel"), list_of(unplaced, 4)));
 }
 
 void conclude_clean(Answer& answer) {

@@ -21,6 +21,47 @@ struct ChosenLaunch {
   std::optional<Blob> capture;        // as JSON
   std::optional<std::string> answer;  // the program's own, unless other work may have joined in
   std::string obstacle;               // why there is no capture
+  bool is_graph = false;              // the capture is a GraphCapture
+};
+
+// A launch, or else rows to copy or fill.
+struct GraphStep {
+  std::optional<Capture> launch;  // with no memory of its own
+  std::uint64_t from = 0, to = 0, from_pitch = 0, to_pitch = 0, width = 0, rows = 0;
+  std::uint32_t filling = 0, filling_bytes = 0;  // in place of `from`
+};
+
+// Nothing can look at the memory between a graph's launches. So a player takes its steps one by
+// one, and is watched as a program would be.
+struct GraphCapture {
+  std::vector<CapturedMemory> memories;
+  std::vector<GraphStep> steps;
+};
+
+// The multiprocessors that a launch may use: so many parts in a row. A part is the least that the
+// driver hands out.
+struct Placement {
+  std::uint32_t first = 0, count = 0;
+  auto operator<=>(const Placement&) const = default;
+};
+
+// The sizes of the pieces differ by one at most.
+inline std::vector<Placement> cut(const Placement& whole, std::uint32_t pieces) {
+  std::vector<Placement> all;
+  pieces = std::min(pieces, whole.count);
+  for (std::uint32_t at = 0; at < pieces; ++at) {
+    const std::uint32_t first = whole.count * at / pieces;
+    all.push_back({whole.first + first, whole.count * (at + 1) / pieces - first});
+  }
+  return all;
+}
+
+using AnswerCounts = std::map<std::string, std::uint64_t>;  // how often each came
+
+struct PlacedRepeats {
+  Placement placement;
+  std::vector<std::uint64_t> multiprocessors;
+  AnswerCounts answers;
 };
 
 // To repeat one capture, until either limit is met.
@@ -28,6 +69,9 @@ struct Errand {
   std::uint64_t capture = 0;  // its place among them all
   double seconds = 0;
   std::uint64_t most_repeats = 0;
+  // If there are any, they take equal turns until an answer differs. Otherwise the player gives
+  // some of the time to placements of its own choice.
+  std::vector<Placement> placements;
 };
 
 // What came of an errand.
@@ -35,10 +79,13 @@ struct Repeats {
   std::uint64_t capture = 0;
   std::string device;
   std::uint32_t round = 0;
-  std::map<std::string, std::uint64_t> answers;  // how often each came
+  AnswerCounts answers;
   double seconds = 0;
   std::string failure;
-  bool was_launched = false;  // a failure before that is no doing of the device's
+  bool was_launched = false;          // a failure before that is no doing of the device's
+  bool needs_luck = false;            // it may not fail in another process
+  std::uint32_t parts = 0;            // of the device; 0 if the launch cannot be placed there
+  std::vector<PlacedRepeats> placed;  // for each of the errand's placements
 
   std::uint64_t count() const {
     std::uint64_t sum = 0;
@@ -47,8 +94,14 @@ struct Repeats {
   }
 };
 
-TWINBENCH_JSON(ChosenLaunch, kRequired, kernel, capture, answer, obstacle)
-TWINBENCH_JSON(Errand, kRequired, capture, seconds, most_repeats)
-TWINBENCH_JSON(Repeats, kRequired, capture, answers, seconds, failure, was_launched)
+TWINBENCH_JSON(ChosenLaunch, kRequired, kernel, capture, answer, obstacle, is_graph)
+TWINBENCH_JSON(GraphStep, kRequired, launch, from, to, from_pitch, to_pitch, width, rows, filling,
+               filling_bytes)
+TWINBENCH_JSON(GraphCapture, kRequired, memories, steps)
+TWINBENCH_JSON(Placement, kRequired, first, count)
+TWINBENCH_JSON(PlacedRepeats, kRequired, placement, multiprocessors, answers)
+TWINBENCH_JSON(Errand, kRequired, capture, seconds, most_repeats, placements)
+TWINBENCH_JSON(Repeats, kRequired, capture, answers, seconds, failure, was_launched, needs_luck,
+               parts, placed)
 
 }  // namespace twinbench::watch

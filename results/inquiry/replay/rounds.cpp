@@ -26,7 +26,9 @@ AllSeries plan_series(const Replay& replay) {
   for (std::size_t at = 0; at < replay.captures.size(); ++at) {
     for (const Bench& first : benches) {
       const auto is_like_first = [&](const auto& other) { return is_twin(first, other); };
-      if (&first != &*std::ranges::find_if(benches, is_like_first)) continue;
+      if (first.backend != replay.captures[at].capture.backend ||
+          &first != &*std::ranges::find_if(benches, is_like_first))
+        continue;
       Series& series = all_series.emplace_back(Series{at});
       for (const Bench& bench : benches) {
         if (is_like_first(bench)) series.twins.push_back({bench.id});
@@ -52,6 +54,7 @@ class Rounds {
       if (errands.empty()) break;
       spent += take_round(errands);
     }
+    search_placements(all_series_, lab_, allowed, round_);
     replay_.record.answer = conclude_replay(replay_, all_series_);
     hand_on_witnesses();
   }
