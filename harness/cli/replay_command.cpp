@@ -13,7 +13,6 @@
 #include "harness/cli/report_page.hpp"
 #include "harness/supervisor/context.hpp"
 #include "platform/errors.hpp"
-#include "platform/glob.hpp"
 #include "platform/quantities.hpp"
 #include "results/inquiry/record_json.hpp"
 #include "results/json/json.hpp"
@@ -42,10 +41,7 @@ std::vector<std::pair<std::filesystem::path, watch::Capture>> describe_captures(
     }
     for (const std::filesystem::path& folder : watch::find_captures(given)) {
       const watch::Capture capture = watch::read_description(folder);
-      const auto fits = [&](auto& pattern) {
-        return platform::matches_glob(pattern, capture.kernel);
-      };
-      if (arguments.patterns.empty() || std::ranges::any_of(arguments.patterns, fits))
+      if (watch::is_wanted(capture.kernel, arguments.patterns))
         captures.emplace_back(folder, capture);
     }
   }
@@ -107,6 +103,7 @@ int replay_kernels(const ReplayArguments& arguments, const std::vector<std::stri
     watch::read_blobs(capture, folder, lab.store());
     lab.add({capture});
   }
+  lab.choose_benches();
   watch::judge_replay(replay, lab);
   return give_answer(replay.record, arguments.as_json, [&] {
     keep_convictions(replay.record, lab, start, arguments.out);
@@ -129,7 +126,7 @@ void add_replay_command(CLI::App& app, int& exit_code,
       ->type_name("");
   command
       .add_option("--device", arguments->devices,
-                  "An id, opencl, gpu, cpu or a UUID; may repeat (all)")
+                  "An id, cuda, opencl, gpu, cpu or a UUID; may repeat (all)")
       ->type_name("X")
       ->allow_extra_args(false);
   command.add_option("--duration", arguments->duration, "The time for repeats on each device (2m)")

@@ -74,11 +74,27 @@ kernel void other(global body* b) { second(); })";
                              testing::Not(testing::HasSubstr("second"))));
 }
 
-TEST(MachineCode, ShowsAtomicsAndTheClock) {
+// Empty where there is no CUDA compiler.
+std::string cubin_named(const std::string& program) {
   std::ostringstream bytes;
-  if (!(bytes << std::ifstream(CUDA_MODES_CUBIN).rdbuf()))
-    GTEST_SKIP() << "there is no CUDA compiler";
-  const std::string cubin = bytes.str();
+  bytes << std::ifstream(CUBINS "/" + program + ".cubin").rdbuf();
+  return bytes.str();
+}
+
+TEST(MachineCode, ShowsWhichKernelsMayWaitAndWhichVariablesThereAre) {
+  const std::string cubin = cubin_named("cuda_replayed");
+  if (cubin.empty()) GTEST_SKIP() << "there is no CUDA compiler";
+  std::vector<std::string> waiting;
+  for (const auto& [name, code] : traits_in(cubin)) {
+    if (code.may_wait(9)) waiting.push_back(name);
+  }
+  EXPECT_THAT(waiting, testing::UnorderedElementsAre("_Z6add_upPKfPf", "_Z13wait_for_hostPVKiPf"));
+  EXPECT_THAT(variables_in(cubin), testing::UnorderedElementsAre("factor", "turns"));
+}
+
+TEST(MachineCode, ShowsAtomicsAndTheClock) {
+  const std::string cubin = cubin_named("cuda_modes");
+  if (cubin.empty()) GTEST_SKIP() << "there is no CUDA compiler";
   std::string seen;
   for (const auto& [name, code] : traits_in(cubin))
     seen += name + (code.has_atomics ? " atomics" : "") + (code.reads_clock ? " clock" : "") + '\n';

@@ -23,6 +23,7 @@ set(parts_of_test_check_bugs 2)
 set(parts_of_test_check_examples 8)
 set(parts_of_test_faults 2)
 set(parts_of_test_replay 2)
+set(parts_of_test_replay_on_a_card 4)
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)

@@ -150,6 +150,24 @@ class Twinbench:
         self.env.update(TWINBENCH_FAULT_CARDS=kind, TWINBENCH_NVML=sensors)
 
 
+def replay(twinbench, *arguments, duration="0.3s"):
+    """The answer of `twinbench replay`, with its kernels by name."""
+    run = twinbench.command("replay", "--json", "--duration", duration, *arguments)
+    answer = json.loads(run.stdout)
+    assert run.code == {"clean": 0, "card": 1, "undecided": 3}[answer["conclusion"]]
+    answer["kernels"] = {kernel["name"]: kernel for kernel in answer["kernels"]}
+    return answer | {"stderr": run.stderr}
+
+
+def skip_without_package(package):
+    """Returns the Python that has it, which need not be the one that runs the tests."""
+    python = shutil.which("python3")
+    probe = [python, "-c", f"import importlib.util as u; assert u.find_spec('{package}')"]
+    if subprocess.run(probe, capture_output=True).returncode != 0:
+        pytest.skip(f"{python} has no {package}")
+    return python
+
+
 @pytest.fixture
 def twinbench(tmp_path):
     return Twinbench(tmp_path)

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
-from conftest import BINARY, ROOT, TEST_LIBRARIES, Twinbench
+from conftest import BINARY, ROOT, TEST_LIBRARIES, Twinbench, skip_without_package
 
 EXIT_CODES = {"clean": 0, "code": 1, "card": 1, "driver": 1, "undecided": 3}
 PROGRAMS = TEST_LIBRARIES / "check" / "programs"
@@ -260,11 +260,7 @@ def test_a_loader_opened_at_run_time_is_watched(target):
 @pytest.mark.parametrize("target", ["card-cuda"], indirect=True)
 class TestCuda:
     def check_script(self, target, name, *arguments):
-        package = name.partition("_")[0]
-        python = shutil.which("python3")
-        probe = [python, "-c", f"import importlib.util as u; assert u.find_spec('{package}')"]
-        if subprocess.run(probe, capture_output=True).returncode != 0:
-            pytest.skip(f"{python} has no {package}")
+        python = skip_without_package(name.partition("_")[0])
         script = ROOT / "tests" / "check" / "programs" / f"{name}.py"
         return target.check(python, script, *arguments, options=("--runs", "2", *NO_SANITIZER))
 

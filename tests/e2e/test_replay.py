@@ -12,19 +12,11 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from conftest import ROOT, TEST_LIBRARIES
+from conftest import ROOT, TEST_LIBRARIES, replay
 
 PROGRAM = TEST_LIBRARIES / "check" / "programs" / "opencl_replayed"
 STORED = ROOT / "tests" / "check" / "capture1"
 TWINS = "pthread pthread pthread"
-
-
-def replay(twinbench, *arguments, duration="0.3s"):
-    run = twinbench.command("replay", "--json", "--duration", duration, *arguments)
-    answer = json.loads(run.stdout)
-    assert run.code == {"clean": 0, "card": 1, "undecided": 3}[answer["conclusion"]]
-    answer["kernels"] = {kernel["name"]: kernel for kernel in answer["kernels"]}
-    return answer | {"stderr": run.stderr}
 
 
 def spoil(twinbench, devices, device, one_in):
@@ -128,7 +120,7 @@ def test_what_varies_by_the_codes_doing_blames_no_twin(twinbench, mode):
         (("--", PROGRAM, "idle"), "no kernel could be judged"),
         (("--kernel", "blnd", "--", PROGRAM, "steps"), "no kernel could be judged"),
         (("--", PROGRAM, "fails"), "exited with status 7"),
-        (("--", "true"), "launched no OpenCL kernel"),
+        (("--", "true"), "launched no kernel"),
     ],
 )
 def test_what_was_not_shown_is_not_clean(lone, arguments, words):

@@ -103,7 +103,7 @@ cl_program create_with_bad_lane(cl_context context, cl_uint count, const char** 
                                 const size_t* lengths, cl_int* status) {
   if (!afflicted())
     return driver.clCreateProgramWithSource(context, count, strings, lengths, status);
-  std::string source(strings[0], lengths[0]);
+  std::string source = lengths == nullptr ? strings[0] : std::string(strings[0], lengths[0]);
   const bool nvidia = source.find("#define PTX_LEVEL 0") == std::string::npos;
   if (!nvidia) source = with_bad_group(source);
   const char* text = source.c_str();

@@ -99,7 +99,7 @@ WatchedRun LocalLab::watch(const Stage& stage, const Setup& setup, bool obliging
   if (cuda) command.environment["CUDA_INJECTION64_PATH"] = watcher_library("cuda", scratch_.path());
   // Beside CUDA's, the OpenCL watcher shows nothing, and tells whether it was asked.
   if (!cuda || (stages_.back().bench.backend == "opencl" && !platform::why_unloadable(kLoader)))
-    preload_opencl_watcher(command, scratch_.path());
+    preload_watcher("opencl", command, scratch_.path());
   const Plan plan{.setup = setup,
                   .values = scratch_.path() / "values",
                   .shown = stage.shown,

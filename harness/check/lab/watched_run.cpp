@@ -119,12 +119,13 @@ WatchedRun run_watched(platform::Command command, Plan plan, const std::filesyst
   return {run, tally->asked_opencl, tally->needs_plain_buffers, end.log, std::move(facts)};
 }
 
-void preload_opencl_watcher(platform::Command& command, const std::filesystem::path& folder) {
+void preload_watcher(const std::string& backend, platform::Command& command,
+                     const std::filesystem::path& folder) {
   const auto put_first = [&](const char* variable, const std::string& value) {
     const auto own = platform::environment(variable);
     command.environment[variable] = own ? value + ':' + *own : value;
   };
-  put_first("LD_PRELOAD", watcher_library("opencl", folder));
+  put_first("LD_PRELOAD", watcher_library(backend, folder));
   put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 

@@ -39,6 +39,7 @@ void say(const std::string& line);
 std::string watcher_library(const std::string& backend, const std::filesystem::path& folder);
 
 // Has the command load the OpenCL watcher, before any library of the user's.
-void preload_opencl_watcher(platform::Command& command, const std::filesystem::path& folder);
+void preload_watcher(const std::string& backend, platform::Command& command,
+                     const std::filesystem::path& folder);
 
 }  // namespace twinbench::watch

@@ -16,7 +16,7 @@ std::filesystem::path write_capture(const Capture& capture, const Store& store,
   const std::string text = serialize_capture(capture);
   Capture without_witnesses = capture;
   without_witnesses.witnesses.clear();
-  const std::string name = fmt::format("{}-{:.8}", file_name_part(capture.kernel),
+  const std::string name = fmt::format("{:.80}-{:.8}", file_name_part(capture.kernel),
                                        platform::digest_of(serialize_capture(without_witnesses)));
   const std::filesystem::path whole = captures / name;
   const std::filesystem::path folder =
@@ -49,15 +49,11 @@ std::vector<std::filesystem::path> find_captures(const std::filesystem::path& gi
 }
 
 Capture read_description(const std::filesystem::path& folder) {
-  constexpr std::uint64_t kMostBytes = 16 << 20;
+  constexpr std::uint64_t kMostBytes = 64 << 20;
   const std::filesystem::path file = folder / kCaptureName;
   const std::string text = platform::read_text(file, kMostBytes);
   try {
-    Capture capture = parse_capture(text);
-    if (capture.backend != "opencl")
-      throw InputError(
-          fmt::format("is of the backend '{}', which is not replayed", capture.backend));
-    return capture;
+    return parse_capture(text);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }

@@ -29,7 +29,8 @@ RunResult with_convictions(RunResult start, const Record& record) {
                                          .message = finding.message,
                                          .cause = join(finding.evidence, " "),
                                          .next = finding.next,
-                                         .reproduce = shell_command(start.command)}}});
+                                         .reproduce = shell_command(start.command),
+                                         .multiprocessors = finding.multiprocessors}}});
   }
   return start;
 }

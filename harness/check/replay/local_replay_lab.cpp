@@ -21,6 +21,13 @@
 namespace twinbench::watch {
 namespace {
 
+// Memory must lie where it lay in the program, and a process may happen to use those addresses.
+constexpr int kMostTries = 8;
+
+bool is_cuda(const Stage& stage) {
+  return stage.bench.backend == "cuda";
+}
+
 double seconds_of(const std::vector<Errand>& errands) {
   return std::accumulate(errands.begin(), errands.end(), 0.0,
                          [](double sum, const Errand& errand) { return sum + errand.seconds; });
@@ -54,16 +61,9 @@ LocalReplayLab::LocalReplayLab(ReplayOptions options, Replay& replay)
   const Inventory inventory =
       take_inventory(backends_for(options_.selectors), options_.host, RunOptions().timeout_seconds);
   stages_ = plan_stages(inventory, options_.selectors, false);
-  std::erase_if(stages_, [](const Stage& stage) { return stage.bench.backend != "opencl"; });
-  if (stages_.empty()) {
-    throw EnvironmentError(
-        "replay needs an OpenCL device: launches through CUDA are not replayed. See 'twinbench "
-        "devices'");
-  }
   // The program gets a card, if there is one.
   std::ranges::stable_partition(
       stages_, [](const Stage& stage) { return stage.devices[0].record.type != "cpu"; });
-  for (const Stage& stage : stages_) replay_.record.benches.push_back(stage.bench);
   if (!options_.selectors.empty()) return;
   for (const Absence& absence : inventory.failing_drivers()) {
     replay_.record.answer.doubts.push_back(
@@ -85,7 +85,12 @@ WatchedRun LocalReplayLab::watch(const Stage& stage, platform::Command command, 
   const std::filesystem::path folder = scratch_.path() / std::to_string(&stage - stages_.data());
   std::filesystem::create_directory(folder);
   command.environment = stage.environment;
-  preload_opencl_watcher(command, folder);
+  const bool is_player = !plan.replay.errands.empty() || plan.replay.graph;
+  if (is_cuda(stage) && plan.setup.depth == Depth::captures)
+    command.environment["CUDA_INJECTION64_PATH"] = watcher_library("cuda", folder);
+  // Beside CUDA's, the OpenCL watcher shows nothing, and tells whether it was asked.
+  if (is_player || !std::ranges::all_of(stages_, is_cuda))
+    preload_watcher(is_player ? stage.bench.backend : "opencl", command, folder);
   plan.shown = stage.shown;
   plan.plain_buffers = true;
   plan.replay.store = file_.path;
@@ -95,9 +100,8 @@ WatchedRun LocalReplayLab::watch(const Stage& stage, platform::Command command, 
   return watched;
 }
 
-void LocalReplayLab::capture_program(const std::filesystem::path& input) {
-  const Stage& stage = stages_.front();
-  const auto run = [&](bool obliging) {
+WatchedRun LocalReplayLab::run_program(const std::filesystem::path& input) {
+  const auto run = [&](const Stage& stage, bool obliging) {
     return watch(stage,
                  {.words = replay_.record.command,
                   .timeout_seconds = options_.timeout_seconds,
@@ -107,12 +111,59 @@ void LocalReplayLab::capture_program(const std::filesystem::path& input) {
                   .replay = {.patterns = options_.patterns}},
                  counting(stage.bench.id + ", for captures", options_.timeout_seconds));
   };
-  WatchedRun watched = run(false);
-  if (watched.asked_opencl && !watched.run.opened_device && watched.run.ending < Ending::stalled)
-    watched = run(true);
-  std::map<std::string, ReplayedCapture> idle;  // by kernel: one that changed nothing
+  const auto found_no_device = [](const WatchedRun& watched) {
+    return watched.asked_opencl && !watched.run.opened_device &&
+           watched.run.ending < Ending::stalled;
+  };
+  WatchedRun watched = run(stages_.front(), false);
+  const auto opencl = std::ranges::find_if_not(stages_, is_cuda);
+  if (opencl == stages_.end()) return watched;
+  if (opencl != stages_.begin() && found_no_device(watched)) watched = run(*opencl, false);
+  return found_no_device(watched) ? run(*opencl, true) : watched;
+}
+
+std::vector<ChosenLaunch> LocalReplayLab::step_through(const Stage& stage, const Blob& graph) {
+  std::vector<ChosenLaunch> all;
+  std::string failure;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    const WatchedRun watched = watch(
+        stage,
+        {.words = {platform::own_program(), kPlayerCommand},
+         .timeout_seconds = options_.timeout_seconds},
+        {.setup = {Depth::captures}, .replay = {.patterns = options_.patterns, .graph = graph}},
+        counting(stage.bench.id + ", a graph step by step", options_.timeout_seconds));
+    Repeats ending;
+    for (const Json& fact : watched.facts) {
+      if (fact.contains("chosen")) all.push_back(fact["chosen"]);
+      if (fact.contains("repeats")) ending = fact["repeats"];
+    }
+    failure = watched.run.ending == Ending::clean ? ending.failure
+                                                  : "its process " + watched.run.ending_text;
+    if (!ending.needs_luck) break;
+  }
+  const GraphCapture whole = Json::parse(store_.bytes_of(graph));
+  for (const GraphStep& step : whole.steps) {
+    if (step.launch && !failure.empty() && is_wanted(step.launch->kernel, options_.patterns) &&
+        std::ranges::count(all, step.launch->kernel, &ChosenLaunch::kernel) == 0) {
+      all.push_back({.kernel = step.launch->kernel,
+                     .obstacle = "its graph could not be taken step by step: " + failure});
+    }
+  }
+  return all;
+}
+
+void LocalReplayLab::capture_program(const std::filesystem::path& input) {
+  WatchedRun watched = run_program(input);
+  const Stage& stage = stage_of(watched.run.device);
+  std::vector<ChosenLaunch> all;
   for (const Json& fact : watched.facts) {
     const ChosenLaunch chosen = fact.at("chosen");
+    const auto more =
+        chosen.is_graph ? step_through(stage, chosen.capture.value()) : std::vector{chosen};
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  std::map<std::string, ReplayedCapture> idle;  // by kernel: one that changed nothing
+  for (const ChosenLaunch& chosen : all) {
     if (!chosen.capture) {
       replay_.obstacles.emplace(chosen.kernel, chosen.obstacle);
       continue;
@@ -141,11 +192,27 @@ void LocalReplayLab::add(const ReplayedCapture& replayed) {
   replay_.captures.push_back(replayed);
 }
 
+void LocalReplayLab::choose_benches() {
+  std::set<std::string> backends;
+  for (const Run& run : replay_.record.runs) backends.insert(stage_of(run.device).bench.backend);
+  for (const ReplayedCapture& one : replay_.captures) backends.insert(one.capture.backend);
+  for (const Stage& stage : stages_) {
+    if (backends.contains(stage.bench.backend)) replay_.record.benches.push_back(stage.bench);
+  }
+  for (const std::string& backend : backends) {
+    if (std::ranges::count(replay_.record.benches, backend, &Bench::backend) > 0) continue;
+    throw EnvironmentError(fmt::format(
+        "a capture needs a device of the backend {}, and none is chosen. See 'twinbench devices'",
+        backend));
+  }
+}
+
 // A player that is lost costs the capture that it was at.
 std::vector<Repeats> LocalReplayLab::play(const Stage& stage, std::vector<Errand> errands,
                                           std::uint32_t round, const Progress& progress) {
   constexpr std::size_t kMostAtOnce = 256;  // they travel in the environment
   std::vector<Repeats> all;
+  int tries = 0;  // of the first errand
   while (!errands.empty()) {
     ReplayPlan plan{.round = round, .errands = errands};
     plan.errands.resize(std::min(errands.size(), kMostAtOnce));
@@ -162,6 +229,12 @@ std::vector<Repeats> LocalReplayLab::play(const Stage& stage, std::vector<Errand
       done.push_back({.capture = errands[done.size()].capture,
                       .failure = "the process that repeated it " + watched.run.ending_text,
                       .was_launched = true});
+    }
+    tries = done.size() > 1 ? 1 : tries + 1;
+    if (done.back().needs_luck && tries < kMostTries) {
+      done.pop_back();
+    } else {
+      tries = 0;
     }
     errands.erase(errands.begin(), errands.begin() + std::ssize(done));
     all.insert(all.end(), done.begin(), done.end());

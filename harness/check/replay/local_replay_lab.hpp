@@ -23,17 +23,18 @@ struct ReplayOptions {
   std::vector<std::string> patterns;
 };
 
-// Takes captures and repeats them on this machine's OpenCL devices, and says so on standard error.
+// Takes captures and repeats them on this machine's devices, and says so on standard error.
 // Its work throws RunStopped on Ctrl-C.
 class LocalReplayLab : public ReplayLab {
  public:
-  // Gives the replay its benches. Throws EnvironmentError if there is none.
   LocalReplayLab(ReplayOptions options, Replay& replay);
 
-  // Runs the replay's command once, on the first bench.
+  // Runs the replay's command once, on the first bench of the backend that it uses.
   void capture_program(const std::filesystem::path& input);
   // Its blobs are in store(). Throws EnvironmentError if that is full.
   void add(const ReplayedCapture& replayed);
+  // Gives the replay those of its captures' backends. Throws EnvironmentError if one has none.
+  void choose_benches();
   std::vector<Repeats> repeat(const std::map<std::string, std::vector<Errand>>& errands,
                               std::uint32_t round) override;
 
@@ -44,6 +45,8 @@ class LocalReplayLab : public ReplayLab {
   const Stage& stage_of(const std::string& id) const;
   WatchedRun watch(const Stage& stage, platform::Command command, Plan plan,
                    const Progress& progress);
+  WatchedRun run_program(const std::filesystem::path& input);
+  std::vector<ChosenLaunch> step_through(const Stage& stage, const Blob& graph);
   std::vector<Repeats> play(const Stage& stage, std::vector<Errand> errands, std::uint32_t round,
                             const Progress& progress);
 

@@ -13,7 +13,7 @@ endfunction()
 
 set(platform "${PROJECT_SOURCE_DIR}/platform")
 add_library(twinbench_watch OBJECT
-  buffer.cpp changes.cpp choosing.cpp guesses.cpp ledger.cpp lineage.cpp sharing.cpp store.cpp
+  buffer.cpp changes.cpp choosing.cpp guesses.cpp ledger.cpp lineage.cpp playing.cpp sharing.cpp store.cpp
   summary.cpp trace.cpp order/holds.cpp
   order/host_writes.cpp order/meeting.cpp order/turns.cpp "${platform}/digest.cpp" "${platform}/linux/call_stack.cpp"
   "${platform}/linux/glob.cpp" "${platform}/linux/guest.cpp" "${platform}/linux/tripwires.cpp")
@@ -52,15 +52,17 @@ if(WITH_CUDA)
     set(header "${GENERATED_DIR}/embedded/probes_fatbin.hpp")
     add_custom_command(
       OUTPUT "${header}"
-      COMMAND "${CMAKE_CUDA_COMPILER}" ${FATBIN_FLAGS} --fatbin -o "${probes}"
+      COMMAND "${CMAKE_CUDA_COMPILER}" ${FATBIN_FLAGS} "-I${PROJECT_SOURCE_DIR}" --fatbin -o "${probes}"
               "${CMAKE_CURRENT_SOURCE_DIR}/cuda/probes.cu"
       COMMAND "${CMAKE_COMMAND}" "-DINPUT=${probes}" "-DOUTPUT=${header}" -DNAME=probes_fatbin
               -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-      DEPENDS cuda/probes.cu
+      DEPENDS cuda/probes.cu cuda/page.h
       VERBATIM)
     twinbench_watcher(cuda cuda/functions.cpp cuda/graphs.cpp cuda/injection.cpp cuda/launches.cpp
                       cuda/machine_code.cpp cuda/memory.cpp cuda/probes.cpp cuda/streams.cpp
-                      cuda/transfers.cpp "${header}")
+                      cuda/transfers.cpp cuda/replay/capturing.cpp cuda/replay/cubins.cpp
+                      cuda/replay/pages.cpp cuda/replay/placing.cpp cuda/replay/player.cpp
+                      cuda/replay/snapshot.cpp cuda/replay/workbench.cpp "${header}")
     target_include_directories(twinbench_watch_cuda PRIVATE "${GENERATED_DIR}")
     target_include_directories(twinbench_watch_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
                                                                    "${CUPTI_INCLUDE_DIR}")

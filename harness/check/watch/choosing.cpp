@@ -6,7 +6,6 @@
 #include <set>
 
 #include "harness/check/watch/trace.hpp"
-#include "platform/glob.hpp"
 
 namespace twinbench::watch {
 namespace {
@@ -30,14 +29,17 @@ Choices& choices() {
 
 }  // namespace
 
+Blob kept(std::optional<Blob> blob) {
+  if (!blob)
+    throw Obstacle(
+        "its memory could not be read, or found no room in the host's; --kernel leaves it more");
+  return *std::move(blob);
+}
+
 bool choose_launch(const std::string& kernel, Digest variant) {
   constexpr std::size_t kMostVariants = 32;
   constexpr std::uint64_t kRarer = 32;
-  const std::vector<std::string>& patterns = plan().replay.patterns;
-  const auto fits = [&](const std::string& pattern) {
-    return platform::matches_glob(pattern, kernel);
-  };
-  if (!patterns.empty() && std::ranges::none_of(patterns, fits)) return false;
+  if (!is_wanted(kernel, plan().replay.patterns)) return false;
   const std::lock_guard lock(choices().mutex);
   auto& known = choices().variants[kernel];
   const bool is_new_kernel = known.empty();

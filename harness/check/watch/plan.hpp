@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/glob.hpp"
 #include "results/inquiry/facts_json.hpp"
 #include "results/inquiry/replay/facts.hpp"
 
@@ -23,14 +24,23 @@ struct Shown {
   std::string name;
 };
 
+// No pattern stands for all. A template's name stands for all of its instances.
+inline bool is_wanted(const std::string& kernel, const std::vector<std::string>& patterns) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return platform::matches_glob(pattern, kernel) ||
+                  platform::matches_glob(pattern, kernel.substr(0, kernel.find('<')));
+         });
+}
+
 // For `replay`: a program's watcher fills the store, and a player carries out errands from it.
 struct ReplayPlan {
   std::string store;
   std::uint64_t room = 0;
-  std::vector<std::string> patterns;  // of the kernels to capture; none stands for all
+  std::vector<std::string> patterns;  // of the kernels to capture
   std::uint32_t round = 0;
   std::vector<Errand> errands;
   std::vector<Blob> captures;  // one for each errand, as JSON
+  std::optional<Blob> graph;   // in place of errands: a GraphCapture, whose steps it takes
 };
 
 struct Plan {
@@ -48,7 +58,7 @@ struct Plan {
 };
 
 TWINBENCH_JSON(Shown, kRequired, index, platform, name)
-TWINBENCH_JSON(ReplayPlan, kRequired, store, room, patterns, round, errands, captures)
+TWINBENCH_JSON(ReplayPlan, kRequired, store, room, patterns, round, errands, captures, graph)
 TWINBENCH_JSON(Plan, kRequired, setup, trace, tally, values, shown, show_all, obliging,
                plain_buffers, replay)
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "harness/check/watch/cuda/memory.hpp"
+#include "harness/check/watch/cuda/replay/cubins.hpp"
 #include "harness/check/watch/guesses.hpp"
 #include "harness/check/watch/summary.hpp"
 #include "platform/digest.hpp"
@@ -48,7 +49,12 @@ CUfunction ask_formals(CUfunction handle, Function& function) {
     if (is_kernel) TWINBENCH_CU(cuKernelGetFunction)(&loaded, reinterpret_cast<CUkernel>(handle));
     return loaded;
   }
-  return nullptr;
+  // Without parameters, neither query tells which it is.
+  if (!function.formals || !takes_captures()) return nullptr;
+  CUfunction loaded = handle;
+  const bool was_kernel = TWINBENCH_CU(cuKernelGetFunction)(
+                              &loaded, reinterpret_cast<CUkernel>(handle)) == CUDA_SUCCESS;
+  return was_kernel ? loaded : handle;
 }
 
 void take_type(Formal& formal, std::string_view spelled) {
@@ -68,14 +74,22 @@ std::shared_ptr<const Function> describe_function(CUfunction handle, const char*
   lock.unlock();
   const std::string spelled = platform::demangled(symbol);
   const Signature signature = parse_signature(spelled);
+  const std::string name = takes_captures() ? name_of_instance(spelled) : signature.name;
   Function function{.symbol = symbol,
-                    .name = signature.name,
-                    .entry = &kernel_entry(signature.name),
+                    .name = name,
+                    .entry = &kernel_entry(name),
                     .mentioned = type_mentioned_in(spelled)};
-  int shared_bytes = 0;
-  if (CUfunction loaded = ask_formals(handle, function))
-    TWINBENCH_CU(cuFuncGetAttribute)(&shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, loaded);
-  function.has_shared_memory = shared_bytes > 0;
+  forget_last_cubin();
+  function.loaded = ask_formals(handle, function);
+  const auto has = [&](CUfunction_attribute attribute) {
+    int value = 0;
+    if (function.loaded != nullptr)
+      TWINBENCH_CU(cuFuncGetAttribute)(&value, attribute, function.loaded);
+    return value > 0;
+  };
+  function.has_shared_memory = has(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  function.has_clusters = has(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+  note_loading_of(function.loaded);
   if (function.formals && function.formals->size() == signature.parameters.size()) {
     for (std::size_t at = 0; at < signature.parameters.size(); ++at)
       take_type((*function.formals)[at], signature.parameters[at]);
@@ -182,6 +196,14 @@ Invocation invocation_of(CUfunction handle, const char* symbol, const LaunchSize
   return invocation;
 }
 
+void Invocation::take(const CUlaunchAttribute& attribute) {
+  const auto& sizes_of_cluster = attribute.value.clusterDim;
+  if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+    is_cooperative |= attribute.value.cooperative != 0;
+  if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && sizes_of_cluster.x > 0)
+    cluster = {sizes_of_cluster.x, sizes_of_cluster.y, sizes_of_cluster.z};
+}
+
 Launch describe_launch(const Invocation& invocation, CUcontext context) {
   const Function& function = *invocation.function;
   // A kernel may also follow pointers that lie in memory, or read a module's variables.
@@ -211,6 +233,7 @@ void expect_results(const Launch& launch, CUstream stream) {
 }
 
 void note_module(std::string_view cubin) {
+  if (takes_captures()) return keep_cubin(cubin);
   const auto found = traits_in(cubin);
   const std::lock_guard lock(functions().mutex);
   for (const auto& [symbol, traits] : found)

@@ -27,7 +27,9 @@ struct Function {
   std::optional<std::vector<Formal>> formals;  // drivers before 550 do not tell
   ValueType mentioned = ValueType::unknown;    // by its whole name
   CodeTraits code;
+  CUfunction loaded = nullptr;     // where the handle is a kernel's; null if that is not known
   bool has_shared_memory = false;  // beside what a launch asks for
+  bool has_clusters = false;       // likewise
 
   bool works_on_floats() const { return code.has_floats || mentioned != ValueType::unknown; }
 };
@@ -40,6 +42,10 @@ struct Invocation {
   std::shared_ptr<const Function> function;
   LaunchSizes sizes{};
   std::vector<std::string> values;  // one for each formal, if those are known
+  std::array<unsigned, 3> cluster{};
+  bool is_cooperative = false;
+
+  void take(const CUlaunchAttribute& attribute);
 };
 
 // `values` and `extra` are those of cuLaunchKernel.

@@ -1,26 +1,20 @@
-// Graphs. Each launch of one counts as those of its nodes, in the order of their making.
+// Graphs. Each launch of one counts as those of its nodes, one after the other.
+
+#include "harness/check/watch/cuda/graphs.hpp"
 
 #include <iterator>
 #include <map>
 #include <mutex>
+#include <set>
 #include <variant>
 #include <vector>
 
-#include "harness/check/watch/cuda/functions.hpp"
 #include "harness/check/watch/cuda/memory.hpp"
+#include "harness/check/watch/cuda/replay/capturing.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
-#include "harness/check/watch/cuda/transfers.hpp"
 
 namespace twinbench::watch {
 namespace {
-
-using Copy = std::pair<CopyEnd, CopyEnd>;
-
-struct Graph {
-  std::vector<std::variant<Invocation, Copy, CUDA_MEMSET_NODE_PARAMS>> nodes;
-  bool involves_host = false;
-  bool is_whole = true;  // it has no node of another kind, and was not changed
-};
 
 struct Graphs {
   std::mutex mutex;
@@ -53,11 +47,17 @@ bool add_kernel(Graph& graph, CUgraphNode node) {
       TWINBENCH_CU(cuGraphKernelNodeGetParams)(node, &asked) != CUDA_SUCCESS ||
       name_of(&symbol, asked.func) != CUDA_SUCCESS)
     return false;
-  graph.nodes.emplace_back(
+  Invocation invocation =
       invocation_of(asked.func, symbol,
                     {asked.gridDimX, asked.gridDimY, asked.gridDimZ, asked.blockDimX,
                      asked.blockDimY, asked.blockDimZ, asked.sharedMemBytes},
-                    asked.kernelParams, asked.extra));
+                    asked.kernelParams, asked.extra);
+  for (const auto id : {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION}) {
+    CUlaunchAttribute attribute{id};
+    if (TWINBENCH_CU(cuGraphKernelNodeGetAttribute)(node, id, &attribute.value) == CUDA_SUCCESS)
+      invocation.take(attribute);
+  }
+  graph.nodes.emplace_back(std::move(invocation));
   return true;
 }
 
@@ -67,18 +67,49 @@ bool add_copy(Graph& graph, CUgraphNode node) {
       asked.Depth + asked.srcZ + asked.dstZ != 1 || asked.srcMemoryType == CU_MEMORYTYPE_ARRAY ||
       asked.dstMemoryType == CU_MEMORYTYPE_ARRAY)
     return false;
-  const Copy copy = ends_of(asked);
+  const GraphCopy copy = ends_of(asked);
   graph.involves_host |= !copy.first.on_device || !copy.second.on_device;
   graph.nodes.emplace_back(copy);
   return true;
 }
 
-void add_nodes(Graph& graph, CUgraph from) {
+// Drivers before 545 do not tell, and their nodes stay in the order of their making.
+std::vector<CUgraphNode> dependencies_of(CUgraphNode node) {
+  static const auto kAsk =
+      reinterpret_cast<CUresult (*)(CUgraphNode, CUgraphNode*, std::uint64_t*, std::size_t*)>(
+          platform::guest_symbol("libcuda.so.1", "cuGraphNodeGetDependencies_v2"));
+  std::size_t count = 0;
+  if (kAsk != nullptr) kAsk(node, nullptr, nullptr, &count);
+  std::vector<CUgraphNode> nodes(count);
+  std::vector<std::uint64_t> edges(count);
+  if (count > 0) kAsk(node, nodes.data(), edges.data(), &count);
+  return nodes;
+}
+
+std::vector<CUgraphNode> nodes_in_order(Graph& graph, CUgraph from) {
   std::size_t count = 0;
   TWINBENCH_CU(cuGraphGetNodes)(from, nullptr, &count);
-  std::vector<CUgraphNode> nodes(count);
-  if (count > 0) TWINBENCH_CU(cuGraphGetNodes)(from, nodes.data(), &count);
-  for (CUgraphNode node : nodes) {
+  std::vector<CUgraphNode> left(count), ordered;
+  if (count > 0) TWINBENCH_CU(cuGraphGetNodes)(from, left.data(), &count);
+  std::ranges::reverse(left);
+  for (std::set<CUgraphNode> placed; !left.empty();) {
+    CUgraphNode node = left.back();
+    const std::vector<CUgraphNode> before = dependencies_of(node);
+    const auto open = std::ranges::find_if(before, [&](auto one) { return !placed.contains(one); });
+    if (open != before.end() && *open != nullptr) {
+      left.push_back(*open);
+      continue;
+    }
+    left.pop_back();
+    if (!placed.insert(node).second) continue;
+    graph.has_branches |= !ordered.empty() && std::ranges::count(before, ordered.back()) == 0;
+    ordered.push_back(node);
+  }
+  return ordered;
+}
+
+void add_nodes(Graph& graph, CUgraph from) {
+  for (CUgraphNode node : nodes_in_order(graph, from)) {
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_HOST;
     TWINBENCH_CU(cuGraphNodeGetType)(node, &type);
     CUDA_MEMSET_NODE_PARAMS set{};
@@ -110,7 +141,7 @@ void count_nodes(const Graph& graph, const Call& call, CUstream stream) {
       launching(launch);
       launched(launch);
       expect_results(launch, stream);
-    } else if (const auto* copy = std::get_if<Copy>(&node)) {
+    } else if (const auto* copy = std::get_if<GraphCopy>(&node)) {
       note_copy(copy->first, copy->second, stream);
     } else if (const auto* set = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&node)) {
       filled(CopyEnd{set->dst, true, {set->width * set->elementSize, set->height, 1, set->pitch}}
@@ -155,11 +186,16 @@ void on_launch_graph(const Call& call) {
   };
   const auto graph = graph_of(call.as<LaunchGraph>().runnable);
   CUstream stream = call.resolved(call.as<LaunchGraph>().stream);
+  if (takes_captures()) {
+    if (call.returned) return end_capture(call);
+    if (!is_capturing()) begin_capture(call, stream, *graph);
+    return;
+  }
   if (!graph->is_whole) order_everything("cuGraphLaunch");
   take_turn(call, stream, [&] {
     Command command{"cuGraphLaunch"};
     for (const auto& node : graph->nodes) {
-      const auto* copy = std::get_if<Copy>(&node);
+      const auto* copy = std::get_if<GraphCopy>(&node);
       if (copy != nullptr && graph->is_whole && copy->second.is_pinned())
         command.target = copy->second.region();
     }

@@ -15,6 +15,8 @@
 #include "harness/check/watch/cuda/functions.hpp"
 #include "harness/check/watch/cuda/memory.hpp"
 #include "harness/check/watch/cuda/probes.hpp"
+#include "harness/check/watch/cuda/replay/capturing.hpp"
+#include "harness/check/watch/cuda/replay/cubins.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
 
 namespace twinbench::watch {
@@ -106,6 +108,9 @@ Handler handler_named(std::string_view name) {
       {"cuSurfObjectCreate", on_unwatched<Gap::images>}};
   name = name.substr(0, name.find('_'));
   if (const auto found = kHandlers.find(name); found != kHandlers.end()) return found->second;
+  if (name.starts_with("cuModuleLoad") || name == "cuModuleGetFunction" ||
+      name == "cuKernelGetFunction")
+    return on_use_module;
   if (name.starts_with("cuGraphInstantiate")) return on_instantiate_graph;
   if (name.starts_with("cuGraphExec") && name.find("Set") != std::string_view::npos)
     return on_change_graph;
@@ -124,9 +129,14 @@ void on_driver_call(const CUpti_CallbackData& data, CUresult status) {
   if (handler == nullptr) return;
   const auto has = [&](const char* part) { return name.find(part) != std::string_view::npos; };
   const bool returned = data.callbackSite == CUPTI_API_EXIT;
+  const bool launches = handler == on_launch || handler == on_launch_with_config;
+  if (takes_captures()) {
+    const bool transfers = name.starts_with("cuMemcpy") || name.starts_with("cuMemset");
+    if (launches || transfers || handler == on_launch_graph) note_work();
+    if (transfers || handler == on_synchronise) return;
+  }
   if (!returned && (handler == on_synchronise || handler == on_copy || handler == on_copy_2d))
     waiting_call.emplace();
-  const bool launches = handler == on_launch || handler == on_launch_with_config;
   handler({data.functionName, launches ? data.symbolName : nullptr, data.context,
            data.functionParams, has("Async"), has("_pt"), returned, status});
   if (returned) waiting_call.reset();
@@ -186,7 +196,7 @@ void CUPTIAPI on_callback(void* /*own*/, CUpti_CallbackDomain domain, CUpti_Call
     const bool enters = data.callbackSite == CUPTI_API_ENTER;
     if (enters && nested_calls++ == 0) outermost_call.emplace();
     if (of_driver) on_driver_call(data, status);
-    if (!of_driver && status != CUDA_SUCCESS) on_runtime_failure(data, status);
+    if (!of_driver && status != CUDA_SUCCESS && !takes_captures()) on_runtime_failure(data, status);
     if (!enters && nested_calls > 0 && --nested_calls == 0) outermost_call.reset();
   }
   in_watcher = false;

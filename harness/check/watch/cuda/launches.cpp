@@ -13,6 +13,7 @@
 #include "harness/check/watch/cuda/functions.hpp"
 #include "harness/check/watch/cuda/memory.hpp"
 #include "harness/check/watch/cuda/probes.hpp"
+#include "harness/check/watch/cuda/replay/capturing.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
 #include "results/inquiry/signature.hpp"
 
@@ -92,7 +93,7 @@ void stop_clock(Stopclock clock, CUstream stream, Tally::Kernel* kernel) {
 // A cooperative launch's blocks wait for each other, so it is not repeated.
 std::function<bool()> repeater(const Call& call, const Request& request,
                                const Invocation& invocation) {
-  if (call.plain_name() == "cuLaunchCooperativeKernel" || !invocation.function->formals) return {};
+  if (invocation.is_cooperative || !invocation.function->formals) return {};
   std::vector<CUlaunchAttribute> attributes;
   if (request.config != nullptr)
     attributes.assign(request.config->attrs, request.config->attrs + request.config->numAttrs);
@@ -119,11 +120,19 @@ bool wants_census(const Launch& launch, const Function& function) {
          });
 }
 
+Invocation invocation_in(const Call& call, const Request& request) {
+  Invocation invocation =
+      invocation_of(request.function, call.symbol, request.sizes, request.values, request.extra);
+  invocation.is_cooperative = call.plain_name() == "cuLaunchCooperativeKernel";
+  for (unsigned at = 0; request.config != nullptr && at < request.config->numAttrs; ++at)
+    invocation.take(request.config->attrs[at]);
+  return invocation;
+}
+
 void before_launch(const Call& call, const Request& request, CUstream stream) {
   // A kernel's first launches show what it reads of shared memory.
   constexpr std::uint64_t kFirstLaunches = 4;
-  const Invocation invocation =
-      invocation_of(request.function, call.symbol, request.sizes, request.values, request.extra);
+  const Invocation invocation = invocation_in(call, request);
   const Function& function = *invocation.function;
   UnderWay& now = under_way.emplace(
       UnderWay{describe_launch(invocation, call.context), take_clock(call.context)});
@@ -134,7 +143,7 @@ void before_launch(const Call& call, const Request& request, CUstream stream) {
   if (function.has_shared_memory || request.sizes[6] > 0) {
     function.entry->has_local_memory = true;
     if (function.entry->launches < kFirstLaunches && !follows_order())
-      fill_shared_memory(call.context, stream);
+      fill_shared_memory(call.context, stream, local_filling());
   }
   launching(now.launch);
   take_turn(call, stream, [&] {
@@ -167,6 +176,11 @@ void after_launch(const Call& call, const Request& request, CUstream stream) {
 
 void watch_launch(const Call& call, const Request& request) {
   CUstream stream = call.resolved(request.stream);
+  if (takes_captures()) {
+    if (call.returned) return end_capture(call);
+    if (!is_capturing()) begin_capture(call, stream, invocation_in(call, request));
+    return;
+  }
   if (!call.returned && !is_capturing()) before_launch(call, request, stream);
   if (call.returned && under_way) after_launch(call, request, stream);
 }

@@ -61,6 +61,7 @@ void give_back(CUcontext context, CUdeviceptr address, std::size_t bytes) {
 
 // A callback cannot change the size that was asked for, so the memory is swapped for more.
 void add_guarded(const Call& call, CUdeviceptr& address, std::size_t bytes) {
+  if (takes_captures()) return void(add_unfilled(call, address, bytes, CudaBuffer::Home::device));
   CUdeviceptr larger = 0;
   const bool guarded =
       !is_capturing() && can_give_back(bytes) &&
@@ -194,6 +195,7 @@ void on_allocate_from_pool(const Call& call) {
   CUstream stream = call.resolved(
       pool.last[std::string_view(call.name).starts_with("cuMemAllocFromPool") ? 1 : 0]);
   const auto buffer = add_buffer(call, *asked.address, asked.bytes, 0, CudaBuffer::Home::device);
+  if (takes_captures()) return;
   TWINBENCH_CU(cuMemsetD8Async)(buffer->start, buffer->filling, asked.bytes, stream);
   report(Gap::unguarded);
 }
@@ -203,7 +205,7 @@ void on_allocate_managed(const Call& call) {
   constexpr std::size_t kMostFilled = 256 << 20;
   if (!call.succeeded()) return;
   const auto& [address, bytes] = call.as<Allocate>();
-  if (bytes > kMostFilled || is_capturing()) {
+  if (bytes > kMostFilled || is_capturing() || takes_captures()) {
     add_unfilled(call, *address, bytes, CudaBuffer::Home::managed);
   } else {
     add_buffer(call, *address, bytes, 0, CudaBuffer::Home::managed)->fill();

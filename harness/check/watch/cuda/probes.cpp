@@ -13,6 +13,7 @@ namespace twinbench::watch {
 namespace {
 
 struct Probes {
+  CUmodule module = nullptr;
   CUfunction count_nans = nullptr, fill_shared = nullptr;
   unsigned multiprocessors = 0, shared_bytes = 0;
   CUdeviceptr counts = 0;
@@ -32,7 +33,7 @@ LoadedProbes& loaded_probes() {
 Probes& probes_in(CUcontext context) {
   const auto [known, is_new] = loaded_probes().by_context.try_emplace(context);
   Probes& probes = known->second;
-  CUmodule module = nullptr;
+  CUmodule& module = probes.module;
   // The copy is aligned.
   if (!is_new || TWINBENCH_CU(cuModuleLoadData)(
                      &module, std::string(embedded::probes_fatbin).data()) != CUDA_SUCCESS)
@@ -77,16 +78,25 @@ std::array<std::uint64_t, 2> count_nans(const Launch::Argument& argument, ValueT
 
 }  // namespace
 
-void fill_shared_memory(CUcontext context, CUstream stream) {
+CUfunction probe_named(CUcontext context, const char* name) {
+  const std::lock_guard lock(loaded_probes().mutex);
+  CUfunction function = nullptr;
+  if (CUmodule module = probes_in(context).module)
+    TWINBENCH_CU(cuModuleGetFunction)(&function, module, name);
+  return function;
+}
+
+void fill_shared_memory(CUcontext context, CUstream stream, std::uint8_t filling,
+                        unsigned multiprocessors) {
   constexpr unsigned kThreads = 256;
   const std::lock_guard lock(loaded_probes().mutex);
   const Probes& probes = probes_in(context);
-  unsigned count = probes.shared_bytes / 4, word = local_filling() * 0x01010101U;
+  unsigned count = probes.shared_bytes / 4, word = filling * 0x01010101U;
   std::array<void*, 2> values = {&count, &word};
   if (probes.fill_shared == nullptr) return;
   const auto launch = TWINBENCH_CU(cuLaunchKernel);
-  launch(probes.fill_shared, 2 * probes.multiprocessors, 1, 1, kThreads, 1, 1, probes.shared_bytes,
-         stream, values.data(), nullptr);
+  launch(probes.fill_shared, 2 * (multiprocessors > 0 ? multiprocessors : probes.multiprocessors),
+         1, 1, kThreads, 1, 1, probes.shared_bytes, stream, values.data(), nullptr);
 }
 
 NanCensus::NanCensus(const Launch& launch, ValueType type) : type_(type) {

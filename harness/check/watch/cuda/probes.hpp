@@ -6,8 +6,13 @@
 // What the watcher does with kernels of its own, in the current context.
 namespace twinbench::watch {
 
-// Shared memory keeps what the last block left there, so blocks that fill it go first.
-void fill_shared_memory(CUcontext context, CUstream stream);
+// One of probes.cu. Null if this build has none for the card.
+CUfunction probe_named(CUcontext context, const char* name);
+
+// Shared memory keeps what the last block left there, so blocks that fill it go first. Without a
+// number of multiprocessors, the stream has them all.
+void fill_shared_memory(CUcontext context, CUstream stream, std::uint8_t filling,
+                        unsigned multiprocessors = 0);
 
 // A pool is too large to fetch around each launch, so the device counts the NaNs in it.
 class NanCensus {

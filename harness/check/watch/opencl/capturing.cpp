@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <stdexcept>
 #include <thread>
 
 #include "harness/check/watch/changes.hpp"
@@ -18,18 +17,6 @@
 
 namespace twinbench::watch {
 namespace {
-
-// Why a launch has no capture, as a clause.
-struct Obstacle : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-Blob kept(std::optional<Blob> blob) {
-  if (!blob)
-    throw Obstacle(
-        "its memory could not be read, or found no room in the host's; --kernel leaves it more");
-  return *std::move(blob);
-}
 
 // All of a buffer that a launch's arguments cover, or one image.
 struct Reach {

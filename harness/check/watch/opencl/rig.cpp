@@ -31,11 +31,9 @@ void set_arguments(cl_kernel kernel, const Values&... values) {
 
 }  // namespace
 
-Rig::Rig(Workbench& bench, Capture capture, std::uint32_t round)
+OpenclRig::OpenclRig(Workbench& bench, Capture capture)
     : bench_(bench),
       capture_(std::move(capture)),
-      round_(round),
-      filling_(round % 4 == 0 ? kZeroFilling : kFillings[round % 4 - 1]),
       kernel_(bench.kernel_of(capture_)),
       sums_(buffer_of(kMostAtOnce * sizeof(ChangeSums))) {
   for (const CapturedMemory& captured : capture_.memories)
@@ -46,13 +44,13 @@ Rig::Rig(Workbench& bench, Capture capture, std::uint32_t round)
   require_success(clFinish(bench_.queue.get()), "filling its memory");
 }
 
-Rig::Mem Rig::buffer_of(std::size_t bytes) {
+OpenclRig::Mem OpenclRig::buffer_of(std::size_t bytes) {
   return made("finding room for its memory", clReleaseMemObject, clCreateBuffer,
               bench_.context.get(), cl_mem_flags{CL_MEM_READ_WRITE}, bytes, nullptr);
 }
 
 // The last word is filled up.
-void Rig::write(cl_mem to, std::size_t offset, std::string_view bytes) {
+void OpenclRig::write(cl_mem to, std::size_t offset, std::string_view bytes) {
   const std::string rest(in_whole_words(bytes.size()) - bytes.size(), static_cast<char>(filling_));
   for (const std::string_view part : {bytes, std::string_view(rest)}) {
     if (part.empty()) continue;
@@ -63,10 +61,10 @@ void Rig::write(cl_mem to, std::size_t offset, std::string_view bytes) {
   }
 }
 
-Rig::Memory Rig::make_memory(const CapturedMemory& captured) {
+OpenclRig::Memory OpenclRig::make_memory(const CapturedMemory& captured) {
   Memory memory{store().bytes_of(captured.contents)};
   const std::size_t bytes = in_whole_words(memory.contents.size());
-  const std::size_t margin = kPage * (1 + round_ % 5);
+  const std::size_t margin = kPage * (1 + plan().replay.round % 5);
   const bool has_room = bytes + 2 * margin <= query<cl_ulong>(clGetDeviceInfo, bench_.device,
                                                               CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   // Drivers fail to join an image and a part of a buffer.
@@ -80,7 +78,7 @@ Rig::Memory Rig::make_memory(const CapturedMemory& captured) {
   return memory;
 }
 
-void Rig::make_image(Memory& memory, const ImageForm& form) {
+void OpenclRig::make_image(Memory& memory, const ImageForm& form) {
   const cl_image_format format{form.channel_order, form.channel_type};
   cl_image_desc shape{form.type, form.region[0], form.region[1], form.region[2],
                       form.region[form.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 1 : 2]};
@@ -89,7 +87,7 @@ void Rig::make_image(Memory& memory, const ImageForm& form) {
                       cl_mem_flags{CL_MEM_READ_WRITE}, &format, &shape, nullptr);
 }
 
-cl_mem Rig::part_of(Memory& memory, std::uint64_t offset, std::uint64_t bytes) {
+cl_mem OpenclRig::part_of(Memory& memory, std::uint64_t offset, std::uint64_t bytes) {
   if (memory.margin == 0 && offset == 0) return memory.whole.get();
   Mem& part = memory.parts[{offset, in_whole_words(bytes)}];
   const cl_buffer_region region{memory.margin + offset, in_whole_words(bytes)};
@@ -100,7 +98,7 @@ cl_mem Rig::part_of(Memory& memory, std::uint64_t offset, std::uint64_t bytes) {
   return part.get();
 }
 
-void Rig::set_argument(cl_uint index) {
+void OpenclRig::set_argument(cl_uint index) {
   const CapturedArgument& argument = capture_.arguments[index];
   const void* handle = nullptr;
   if (argument.kind == ArgumentKind::memory) {
@@ -123,7 +121,7 @@ void Rig::set_argument(cl_uint index) {
 }
 
 // Drivers hand out more than they have, so the device's size decides.
-void Rig::keep_copies() {
+void OpenclRig::keep_copies() {
   std::uint64_t taken = 0;
   for (const Memory& memory : memories_) taken += memory.contents.size() * (memory.image ? 2 : 1);
   const auto room =
@@ -138,7 +136,7 @@ void Rig::keep_copies() {
   }
 }
 
-void Rig::copy_image(std::uint32_t number, bool to_image) {
+void OpenclRig::copy_image(std::uint32_t number, bool to_image) {
   const std::optional<ImageForm>& form = capture_.memories[number].image;
   if (!form || form->type == CL_MEM_OBJECT_IMAGE1D_BUFFER) return;
   cl_mem buffer = memories_[number].whole.get(), image = memories_[number].image.get();
@@ -150,7 +148,7 @@ void Rig::copy_image(std::uint32_t number, bool to_image) {
       "copying its image");
 }
 
-void Rig::undo(std::uint32_t number, std::uint32_t slot) {
+void OpenclRig::undo(std::uint32_t number, std::uint32_t slot) {
   constexpr std::uint64_t kMostItems = 1 << 18, kGroup = 256;
   Memory& memory = memories_[number];
   const bool is_processor =
@@ -179,7 +177,8 @@ void Rig::undo(std::uint32_t number, std::uint32_t slot) {
   copy_image(number, true);
 }
 
-std::vector<ChangeSums> Rig::repeat(std::size_t count) {
+std::vector<ChangeSums> OpenclRig::repeat(std::size_t count,
+                                          std::optional<Placement> /*placement*/) {
   cl_command_queue queue = bench_.queue.get();
   std::vector<ChangeSums> sums(count);
   const std::size_t bytes = count * sizeof(ChangeSums);

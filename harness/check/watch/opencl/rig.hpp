@@ -10,16 +10,11 @@
 
 namespace twinbench::watch {
 
-// One capture on a device, with memory of its own. What lies around that memory, and where it
-// lies, follow from the round: an answer that depends on either then varies on every twin.
-class Rig {
+// Where its memory lies follows from the round.
+class OpenclRig final : public Rig {
  public:
-  static constexpr std::size_t kMostAtOnce = 256;
-
-  Rig(Workbench& bench, Capture capture, std::uint32_t round);
-
-  // Launches it so many times, back to back, each from the captured memory.
-  std::vector<ChangeSums> repeat(std::size_t count);
+  OpenclRig(Workbench& bench, Capture capture);
+  std::vector<ChangeSums> repeat(std::size_t count, std::optional<Placement> placement) override;
 
  private:
   using Mem = std::shared_ptr<_cl_mem>;
@@ -45,8 +40,7 @@ class Rig {
 
   Workbench& bench_;
   Capture capture_;
-  std::uint32_t round_;
-  std::uint8_t filling_;
+  std::uint8_t filling_ = filling_of_round();
   std::shared_ptr<_cl_kernel> kernel_;
   std::vector<Memory> memories_;
   std::vector<std::shared_ptr<_cl_sampler>> samplers_;

@@ -4,18 +4,13 @@
 
 #include <map>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "harness/check/watch/opencl/calls.hpp"
+#include "harness/check/watch/playing.hpp"
 
 namespace twinbench::watch {
-
-// A call that the driver refused, in words.
-struct Refusal : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 inline void require_success(cl_int status, const char* doing) {
   if (status != CL_SUCCESS)

@@ -1,0 +1,16 @@
+#pragma once
+
+// What the watcher and its kernels share. A page of memory has at most kPageBytes.
+struct Page {
+  unsigned long long address;
+  unsigned long long first_word;  // in its memory
+  unsigned words;
+  unsigned memory;            // its number in the capture
+  unsigned long long before;  // the address of a copy of what it held
+};
+
+struct Extent {
+  unsigned long long first, end;
+};
+
+enum { kPageThreads = 256, kBlocksOfPage = 32, kMostMultiprocessors = 1024 };
