@@ -139,6 +139,28 @@ class MatrixLibrary {
                        const Buffer& c, std::uint64_t first_row, std::uint64_t rows) = 0;
 };
 
+// Where a device and its peers stand among all that add up together.
+struct Ranks {
+  std::uint32_t first = 0;
+  std::uint32_t all = 0;
+
+  friend bool operator==(const Ranks&, const Ranks&) = default;
+};
+
+// The vendor's own sum over cards, which users' training runs call.
+class Collective {
+ public:
+  virtual ~Collective() = default;
+  virtual std::string name() const = 0;  // with its version
+  // What all must be given to find each other. The one with rank 0 makes it.
+  virtual std::string make_invitation() = 0;
+  // Returns once all have joined.
+  virtual void join(const std::string& invitation, Ranks ranks) = 0;
+  // Leaves the sum of all ranks' 32-bit words in each of `sums`. The lists are by device.
+  virtual void add_up(std::span<const Buffer* const> terms,
+                      std::span<const Buffer* const> sums) = 0;
+};
+
 struct LaunchTime {
   double device_seconds = 0;  // as the device's events claim
   bool compiled = false;      // the driver may have compiled the kernel during the wait
@@ -186,11 +208,18 @@ class Device {
                                              const std::string& kernel) = 0;
   // Null where there is none, or it is not installed. Loading one takes a while.
   virtual std::unique_ptr<MatrixLibrary> load_matrix_library() { return nullptr; }
+  // Likewise, for this device and then its peers.
+  virtual std::unique_ptr<Collective> load_collective() { return nullptr; }
   // Calls `enqueue`, which launches kernels, and waits for them.
   virtual LaunchTime timed(const std::function<void()>& enqueue) = 0;
 
   // The devices that were opened with this one, which owns them. Any two of them all are peers.
   virtual std::vector<Device*> peers() { return {}; }
+  std::vector<Device*> with_peers() {
+    std::vector<Device*> all = peers();
+    all.insert(all.begin(), this);
+    return all;
+  }
   // Lets this device's kernels take the peer's buffers, where there is a way.
   virtual PeerAccess reach(Device& /*peer*/) { return {}; }
   // Copies bytes of `from` to the same place in the peer's `to`, as start_upload would. Copies to

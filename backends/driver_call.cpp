@@ -1,11 +1,14 @@
 #include "backends/driver_call.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <mutex>
 #include <string>
 
 #include "backends/device.hpp"
+#include "platform/command.hpp"
+#include "platform/python_libraries.hpp"
 #include "platform/system.hpp"
 
 namespace twinbench {
@@ -31,6 +34,14 @@ void* driver_symbol(const char* library, const char* name) {
   if (void* symbol = platform::library_symbol(library, name)) return symbol;
   throw DeviceError(DeviceError::Kind::unsupported,
                     std::string(library) + " is missing, or too old to have " + name);
+}
+
+bool load_vendor_library(const char* library) {
+  const DriverCall loading;
+  return !platform::why_unloadable(library) ||
+         std::ranges::any_of(
+             platform::python_libraries(library, platform::own_program()),
+             [](const auto& path) { return !platform::why_unloadable(path.string()); });
 }
 
 DriverCall::DriverCall() {

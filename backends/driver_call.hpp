@@ -12,6 +12,10 @@ namespace twinbench {
 // need not fear that: a driver that made something has the function that releases it.
 void* driver_symbol(const char* library, const char* name);
 
+// Loads one of NVIDIA's libraries, from a Python environment if the system has none, so that
+// driver_symbol finds it by this name. False if there is none.
+bool load_vendor_library(const char* library);
+
 // Calls a function that a vendor's header declares, and marks the call. The header's macros may
 // turn the name into that of a version.
 #define TWINBENCH_DRIVER_CALL(library, function, ...)                       \

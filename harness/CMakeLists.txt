@@ -19,6 +19,9 @@ twinbench_library(worker
 
 twinbench_library(supervisor
   SOURCES
+    hosts/host_rounds.cpp
+    hosts/job_place.cpp
+    hosts/notice_board.cpp
     supervisor/ceilings.cpp
     supervisor/console.cpp
     supervisor/context.cpp

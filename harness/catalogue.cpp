@@ -40,8 +40,8 @@ std::vector<const Workload*> chosen_workloads(const Selection& selection) {
 }
 
 void add_cases(const Workload& workload, const Selection& selection, Catalogue& catalogue) {
-  Request request{selection.options, selection.seed, selection.scratch, selection.soak,
-                  selection.quick};
+  Request request{selection.options, selection.seed,  selection.scratch,
+                  selection.soak,    selection.quick, selection.gathering};
   std::erase_if(request.options, [&](auto& option) { return !has_option(workload, option.first); });
   for (auto& planned : workload.plan(request))
     catalogue.push_back({workload.name, std::move(planned)});

@@ -17,6 +17,7 @@ struct Selection {
   bool soak = false;
   bool quick = false;
   std::vector<std::string> cases;  // --case
+  std::optional<Gathering> gathering;
 
   friend bool operator==(const Selection&, const Selection&) = default;
 };

@@ -72,6 +72,8 @@ struct CaseOrder {
   // `keeps_peers`: a hang as they are closed is then this order's.
   std::vector<DeviceAddress> peers;
   bool keeps_peers = false;
+
+  bool has_company() const { return !peers.empty() || selection.gathering; }
 };
 
 // The order that repeats the very work of a finding, where the job has said how.

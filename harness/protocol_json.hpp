@@ -18,6 +18,10 @@ inline void to_json(Json& json, const Selection& selection) {
           {"soak", selection.soak},           {"quick", selection.quick},
           {"cases", selection.cases}};
   for (const auto& [flag, value] : selection.options) json["options"][flag] = bytes(value);
+  if (const auto& hosts = selection.gathering) {
+    json["gathering"] = {hosts->ranks.first, hosts->ranks.all, bytes(hosts->invitation),
+                         hosts->patience_seconds};
+  }
 }
 
 inline void from_json(const Json& json, Selection& selection) {
@@ -31,6 +35,8 @@ inline void from_json(const Json& json, Selection& selection) {
   for (const auto& option : json.at("options").items()) {
     selection.options[option.key()] = text(option.value());
   }
+  if (const Json hosts = json.value("gathering", Json()); !hosts.is_null())
+    selection.gathering = {{hosts[0], hosts[1]}, text(hosts[2]), hosts[3]};
 }
 
 TWINBENCH_JSON(Range, kRequired, begin, end)

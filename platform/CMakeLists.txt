@@ -4,7 +4,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 twinbench_library(platform
-  SOURCES awake_stopwatch.cpp charsets.cpp input_files.cpp parallel.cpp quantities.cpp
+  SOURCES awake_stopwatch.cpp charsets.cpp input_files.cpp parallel.cpp python_libraries.cpp quantities.cpp
           linux/charsets.cpp linux/command.cpp linux/files.cpp linux/glob.cpp linux/lifetimes.cpp linux/guest.cpp
           linux/input_files.cpp linux/keeper.cpp linux/process.cpp linux/spawning.cpp
           linux/system.cpp

@@ -22,7 +22,7 @@ twinbench_library(results
           judge/presence.cpp judge/ratios.cpp judge/references.cpp judge/shares.cpp
           judge/sound_memory.cpp judge/speeds.cpp judge/subjects.cpp judge/verdict.cpp
           judge/orders.cpp judge/peer_links.cpp judge/specification.cpp judge/witnesses.cpp judge/yardsticks.cpp
-          judge/pairs.cpp judge/pair_coverage.cpp judge/pair_speeds.cpp
+          judge/host_pairs.cpp judge/pairs.cpp judge/pair_coverage.cpp judge/pair_speeds.cpp
           report/pair_tables.cpp report/terminal/pairs.cpp report/page/pairs.cpp
           reference/models.cpp report/terminal/health.cpp
           accept/acceptance.cpp accept/rules.cpp report/coverage.cpp

@@ -48,6 +48,7 @@ struct CaseInfo {
   bool stays_bound = false;
   // With any, its answer counts the wrong words of each pair, under pair_key().
   Company company = Company::none;
+  bool spans_hosts = false;          // it takes a Gathering, and then needs no peer
   Ceiling measures = Ceiling::none;  // set in probes alone
   std::string input_path;            // the user's file or folder; empty for generated input
 };
@@ -117,12 +118,22 @@ struct OptionSpec {
 // What one case may take of a card under Request::quick. A driver takes up to 600 MiB itself.
 inline constexpr std::uint64_t kMostQuickBytes = 384 << 20;
 
+// Other hosts that a case works with.
+struct Gathering {
+  Ranks ranks;
+  std::string invitation;  // a file in their shared folder, which the one with rank 0 writes
+  double patience_seconds = 0;
+
+  friend bool operator==(const Gathering&, const Gathering&) = default;
+};
+
 struct Request {
   std::map<std::string, std::string> options;  // the workload's flags that were given
   std::uint64_t seed = 1;
   std::filesystem::path scratch;  // for generated files; shared by a run's workers, then removed
   bool soak = false;
   bool quick = false;  // for a node in service: under 1 GiB of the device, and no large library
+  std::optional<Gathering> gathering;
 
   std::optional<std::string> option(const std::string& flag) const {
     const auto found = options.find(flag);

@@ -31,6 +31,8 @@ DeviceInfo describe(CUdevice card);
 
 // Null if cuBLASLt is not installed, or was not when this was built.
 std::unique_ptr<MatrixLibrary> load_cublas(Device& device);
+// Null if NCCL is not installed.
+std::unique_ptr<Collective> load_nccl(Device& device);
 
 // For libraries that launch kernels of their own. The device's context becomes the current one.
 CUstream stream(Device& device);

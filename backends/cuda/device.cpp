@@ -242,6 +242,7 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<MatrixLibrary> load_matrix_library() override { return load_cublas(*this); }
+  std::unique_ptr<Collective> load_collective() override { return load_nccl(*this); }
 
   LaunchTime timed(const std::function<void()>& enqueue) override {
     compiled_ = false;

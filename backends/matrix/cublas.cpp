@@ -17,7 +17,6 @@
 #include <utility>
 
 #include "backends/matrix/formats.hpp"
-#include "platform/system.hpp"
 
 namespace twinbench::cuda {
 namespace {
@@ -165,7 +164,7 @@ std::unique_ptr<MatrixLibrary> load_cublas(Device& device) {
   stream(device);
   // A library that does not start is no fault of the card: our own kernels stand in.
   cublasLtHandle_t handle = nullptr;
-  if (platform::library_symbol(kCublasLibrary, "cublasLtCreate") == nullptr ||
+  if (!load_vendor_library(kCublasLibrary) ||
       CUBLAS_TRY(cublasLtCreate, &handle) != CUBLAS_STATUS_SUCCESS) {
     return nullptr;
   }

@@ -30,6 +30,7 @@ struct AcceptArguments {
   bool print_rules = false;
   bool print_models = false;
   bool as_json = false;
+  bool across_hosts = false;
   std::vector<StoredResult> earlier_run, earlier_soak;
 };
 
@@ -41,6 +42,7 @@ RunOptions plan_test(const AcceptArguments& arguments, std::uint64_t expected_gp
                      .host = arguments.host.empty() ? default_host_name() : arguments.host,
                      .command = arguments.command};
   if (!arguments.out.empty()) options.out = arguments.out;
+  options.across_hosts = arguments.across_hosts;
   options.resumed = arguments.earlier_run;
   std::set<std::string> cards;
   const Inventory inventory =
@@ -69,7 +71,7 @@ RunOutcome test_cards(RunOptions options, double soak_seconds,
   if (outcome.exit_code == kExitInterrupted || outcome.exit_code == kExitFail) return outcome;
   options.resumed = earlier_soak;
   options.out = outcome.folder;
-  options.together = false;
+  options.together = options.across_hosts = false;
   options.soak_seconds = soak_seconds;
   options.selection.soak = true;
   try {
@@ -200,6 +202,7 @@ void add_accept(CLI::App& app, int& exit_code, const EarlierCommand& given) {
       .add_option("--expect-gpus", arguments->expected_gpus,
                   "Undecided unless each host has this many cards")
       ->type_name("N");
+  command.add_flag("--across-hosts", arguments->across_hosts, kAcrossHostsHelp)->excludes(paths);
   add_hosts_option(command, arguments->expected_hosts)->needs(paths);
   command
       .add_option("--device", arguments->devices,

@@ -94,11 +94,12 @@ void add_effort_options(CLI::App& command, RunOptions& options) {
           ->excludes(repetitions);
   command.add_flag("--split", options.split, "Share each job among the devices")
       ->excludes(duration);
+  command.add_flag("--across-hosts", options.across_hosts, kAcrossHostsHelp)->excludes("--split");
   command
       .add_flag("--answer", options.answer_only,
                 "Only the checked answer to your own input, from one device, with no timing")
-      ->excludes("--quick", "--repetitions", "--together", "--duration", "--split",
-                 "--expect-gpus");
+      ->excludes("--quick", "--repetitions", "--together", "--duration", "--split", "--expect-gpus",
+                 "--across-hosts");
 }
 
 void add_workload_options(CLI::App& command, RunOptions& options) {

@@ -139,7 +139,7 @@ void DeviceSession::request(const PlannedCase& planned, const CaseOrder& order, 
   } catch (const WorkerLost& lost) {
     report.worker_sound = false;
     report.facts.troubles.push_back({lost.kind(), lost.what()});
-    if (lost.kind() == FindingKind::hang && order.peers.empty() && ++hangs_ == kHangsToGiveUp) {
+    if (lost.kind() == FindingKind::hang && !order.has_company() && ++hangs_ == kHangsToGiveUp) {
       chosen_.excuse = "the device was given up after two hangs";
     }
   } catch (...) {
@@ -190,13 +190,13 @@ void DeviceSession::observe(const PlannedCase& planned, const CaseOrder& order,
     if (last && sensor_log_) {
       sensor_log_->annotate(report, readings, *last,
                             worker_ && report.facts.device_opened && !crashed &&
-                                (order.peers.empty() || order.keeps_peers));
+                                (!order.has_company() || order.keeps_peers));
       result_.telemetry = sensor_log_->of_run();
     }
     if (const auto trouble = sensors_->trouble()) note_once(FindingKind::sensors, *trouble);
   }
   const double seconds = std::exchange(since_observed_.value(), {}).seconds();
-  if (planned.info().measures != Ceiling::none || !order.peers.empty()) return;
+  if (planned.info().measures != Ceiling::none || order.has_company()) return;
   coverage_.add_work(report, !order.effort.stepped);
   report.done = {};  // the report of a shared job is used again
   if (!order.effort.stepped) coverage_.add_time(seconds, readings);

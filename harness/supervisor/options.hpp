@@ -27,6 +27,7 @@ struct RunOptions {
   double timeout_seconds = 60;
   bool together = false;
   bool split = false;
+  bool across_hosts = false;
   std::optional<double> soak_seconds;
   bool answer_only = false;  // one device, one untimed iteration, and no ceilings
   std::vector<std::string> command;

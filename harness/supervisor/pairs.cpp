@@ -201,6 +201,9 @@ class PairTest {
     const Stopwatch turn;
     for (DeviceSession* one : party) one->begin_observing();
     const CaseReport report = party[0]->run_case(planned, order);
+    if (report.result.skip_cause == SkipCause::unbuilt &&
+        planned.info().company == Company::all_peers)
+      party[0]->console().say(order.name + " was skipped: " + report.result.reason);
     for (std::size_t at = 1; at < party.size(); ++at)
       party[at]->observe_as_peer(keeps_peers && report.worker_sound);
     for (DeviceSession* one : group_) {
@@ -276,7 +279,6 @@ std::vector<PeerGroup> peer_groups(std::deque<DeviceSession>& sessions, bool nam
                              [&](auto* one) { return one->device().hardware == own.hardware; }))
       its.push_back(&session);
   }
-  std::erase_if(groups, [](const PeerGroup& group) { return group.size() < 2; });
   return groups;
 }
 
@@ -289,7 +291,12 @@ PairPlan plan_pairs(std::deque<DeviceSession>& sessions, const CaseList& cases) 
   const bool named = names_any(options.selection, plan.cases);
   if (!plan.cases.empty() && !options.split && (named || !options.selection.quick))
     plan.groups = peer_groups(sessions, named);
-  if (named && plan.groups.empty()) {
+  std::erase_if(plan.groups, [](const PeerGroup& group) { return group.size() < 2; });
+  for (const PeerGroup& group :
+       options.across_hosts ? peer_groups(sessions, false) : std::vector<PeerGroup>()) {
+    if (group[0]->listed().address.backend == Backend::cuda) plan.party = group;
+  }
+  if (named && plan.groups.empty() && !options.across_hosts) {
     plan.gap = plan.cases[0]->workload +
                (options.split ? " cannot be split" : " needs two devices of one driver");
   }

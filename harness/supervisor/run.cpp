@@ -6,10 +6,12 @@
 #include <deque>
 #include <set>
 
+#include "harness/hosts/host_rounds.hpp"
 #include "harness/supervisor/context.hpp"
 #include "harness/supervisor/head_start.hpp"
 #include "harness/supervisor/resuming.hpp"
 #include "harness/supervisor/schedule.hpp"
+#include "platform/add_once.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
 #include "platform/system.hpp"
@@ -192,6 +194,15 @@ RunEnd attempt(std::vector<std::string>& gaps, Console& console,
   }
 }
 
+const PlannedCase& case_across_hosts(const CaseList& cases, const RunOptions& options) {
+  const auto found = std::ranges::find_if(cases, [](auto* one) { return one->info().spans_hosts; });
+  if (found == cases.end())
+    throw InputError("--across-hosts: none of the chosen cases spans hosts; add the workload peer");
+  if (!options.out)
+    throw InputError("--across-hosts needs --out, with a folder that all hosts share");
+  return **found;
+}
+
 // It needs neither its devices nor its input any more.
 RunOutcome recall_run(const RunOptions& options) {
   RunOutcome outcome{.folder = options.resumed.front().path.parent_path()};
@@ -202,6 +213,9 @@ RunOutcome recall_run(const RunOptions& options) {
   }
   for (const Finding& finding : outcome.results.front().findings) {
     if (finding.kind == FindingKind::gpu_driver) outcome.gaps.push_back(finding.message);
+  }
+  for (const RunResult& run : outcome.results) {
+    for (const std::string& gap : run.gaps) add_once(outcome.gaps, gap);
   }
   std::vector<RunResult> judged = outcome.results;
   outcome.exit_code = conclude_run(
@@ -228,6 +242,11 @@ RunOutcome supervise_run(RunOptions options) {
   const CaseList cases = cases_to_run(catalogue, options);
   // Until here Ctrl-C simply ends the program, which has nothing to keep.
   platform::catch_interrupts();
+  if (!options.resumed.empty()) options.out = options.resumed.front().path.parent_path();
+  const PlannedCase* of_hosts = options.across_hosts ? &case_across_hosts(cases, options) : nullptr;
+  std::optional<NoticeBoard> board;
+  if (of_hosts != nullptr)
+    board.emplace(find_job_place(), *options.out, options.host, options.timeout_seconds);
 
   HeadStart start;
   if (options.answer_only) {
@@ -244,7 +263,6 @@ RunOutcome supervise_run(RunOptions options) {
   // On file too, or `compare` would take a host that lost its card for a healthy one.
   for (const std::string& gap : outcome.gaps)
     common.findings.push_back({FindingKind::gpu_driver, gap});
-  if (!options.resumed.empty()) options.out = options.resumed.front().path.parent_path();
   outcome.folder = make_folder(options, common);
   InputLedger inputs;
   std::deque<DeviceSession> sessions;
@@ -261,7 +279,11 @@ RunOutcome supervise_run(RunOptions options) {
     facts.named_cases.insert(planned->info().name);
   const PairPlan pairs = plan_pairs(sessions, cases);
   facts.end = attempt(outcome.gaps, console, [&] {
-    schedule(sessions, cases, pairs);
+    schedule(sessions, cases, pairs, [&] {
+      if (!board) return;
+      for (const std::string& gap : test_hosts(*board, *of_hosts, pairs.party, sessions.front()))
+        outcome.gaps.push_back(gap);
+    });
     for (const PlannedCase* planned : cases) inputs.require_unchanged(*planned);
   });
   console.end_progress();
@@ -284,8 +306,13 @@ RunOutcome supervise_run(RunOptions options) {
     if (session.hindrance()) outcome.gaps.push_back(*session.hindrance());
     if (session.named()) facts.named_devices.insert(session.device().id);
   }
+  const std::vector<std::string> own_gaps =
+      facts.end == RunEnd::finished ? outcome.gaps : std::vector<std::string>();
   outcome.exit_code = conclude_run(outcome.results, facts, outcome.gaps);
-  for (std::size_t at = 0; outcome.exit_code == kExitFail && at < saved.size(); ++at) {
+  for (std::size_t at = 0;
+       (outcome.exit_code == kExitFail || !own_gaps.empty()) && at < saved.size(); ++at) {
+    // For --resume, which has only the files.
+    outcome.results[gone + at].gaps = own_gaps;
     saved[at]->result() = outcome.results[gone + at];
     attempt(outcome.gaps, console, [&] { saved[at]->save(); });
   }

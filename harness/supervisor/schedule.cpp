@@ -81,12 +81,14 @@ void begin_board(const std::vector<Lane>& lanes) {
 
 }  // namespace
 
-void schedule(std::deque<DeviceSession>& sessions, CaseList cases, const PairPlan& pairs) {
+void schedule(std::deque<DeviceSession>& sessions, CaseList cases, const PairPlan& pairs,
+              const std::function<void()>& at_last) {
   const RunOptions& options = sessions.front().options();
   std::erase_if(cases, [](auto* one) { return one->info().company != Company::none; });
   const auto has_peers = [&](DeviceSession& session) {
-    return std::ranges::any_of(
-        pairs.groups, [&](auto& group) { return std::ranges::count(group, &session) > 0; });
+    return std::ranges::count(pairs.party, &session) > 0 ||
+           std::ranges::any_of(
+               pairs.groups, [&](auto& group) { return std::ranges::count(group, &session) > 0; });
   };
   const std::vector<Lane> lanes = lanes_of(sessions);
   // The probes count as one case.
@@ -131,6 +133,7 @@ void schedule(std::deque<DeviceSession>& sessions, CaseList cases, const PairPla
   }
   // They come last, while a soak has the cards hot.
   test_pairs(pairs, cases.empty());
+  at_last();
   for (DeviceSession& session : sessions) {
     if (!session.result().finished) session.finish();
   }

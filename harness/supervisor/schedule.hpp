@@ -20,14 +20,16 @@ struct PairPlan {
   CaseList cases;                  // those with company
   std::vector<PeerGroup> groups;   // of cards, unless the options name those cases
   std::optional<std::string> gap;  // if they are named, and cannot run
+  PeerGroup party;                 // the cards that work with other hosts, under --across-hosts
 
   // How many times a case is measured in one round.
   std::size_t orders() const;
 };
 PairPlan plan_pairs(std::deque<DeviceSession>& sessions, const CaseList& cases);
 
-// Takes the steps below that the options ask for, and finishes each session.
-void schedule(std::deque<DeviceSession>& sessions, CaseList cases, const PairPlan& pairs);
+// Takes the steps below that the options ask for, then `at_last`, and finishes each session.
+void schedule(std::deque<DeviceSession>& sessions, CaseList cases, const PairPlan& pairs,
+              const std::function<void()>& at_last);
 
 // Runs the cases in order, each ladder of sizes as far as the device gets.
 void climb(DeviceSession& session, const CaseList& cases);

@@ -27,8 +27,7 @@ Pair route_between(Device& from, Device& to) {
 }  // namespace
 
 std::map<std::string, Pair> routes_among(Device& device) {
-  std::vector<Device*> all = device.peers();
-  all.insert(all.begin(), &device);
+  const std::vector<Device*> all = device.with_peers();
   std::map<std::string, Pair> routes;
   for (std::size_t from = 0; from < all.size(); ++from) {
     for (std::size_t to = 0; to < all.size(); ++to) {

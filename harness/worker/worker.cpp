@@ -86,7 +86,7 @@ class Worker {
   CaseReport measure(const CaseOrder& order) {
     const PlannedCase& planned = case_of(order);
     platform::share_memory_among(order.device.memory_sharers);
-    if (!order.peers.empty()) return measure_with_peers(planned, order);
+    if (order.has_company()) return measure_with_peers(planned, order);
     CaseReport report{planned.blank_result()};
     if (!bench_) record_trouble(report, [&] { set_up_bench(order); });
     if (!bench_) return report;

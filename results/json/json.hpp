@@ -72,11 +72,16 @@ void each_key(Is<Pair> auto& record, auto key) {
                  iterations, findings);
 }
 
+void each_key(Is<HostPair> auto& record, auto key) {
+  TWINBENCH_KEYS(kRequired, job, from, to, verdict);
+  TWINBENCH_KEYS(kOptional, is_silent, reason, cards, rate, best_rate);
+}
+
 void each_key(Is<RunResult> auto& record, auto key) {
   TWINBENCH_KEYS(kRequired, format, verdict, started, device, cases);
   TWINBENCH_KEYS(kOptional, run_id, finished, version, command, seed, mode, timer,
                  memory_tested_share, telemetry, ceilings, findings, coverage, load_steps, pauses,
-                 bookmark, resumptions, pairs);
+                 bookmark, resumptions, pairs, host_pairs, gaps);
 }
 
 // These add what may be unknown: a finding's "kind" and "shape", and a case's "skip_cause". Also a

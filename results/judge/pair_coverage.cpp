@@ -33,7 +33,8 @@ bool may_meet(const Judgement& judgement, const Heard& card, const Heard& other)
 
 void judge_card(Hearing& hearing, const Heard& card, const std::vector<Heard>& of_host) {
   std::set<std::pair<std::string_view, std::string_view>> done;  // by case and peer
-  std::set<std::string_view> peers;
+  std::set<std::string_view> peers, passed_cases;
+  std::map<std::string, std::string> waived;  // why each was skipped, which no rule needs
   std::vector<std::string> routes;
   bool knows_pairs = false;
   for (const RunResult* run : runs_of(hearing.judgement, card.card)) {
@@ -41,13 +42,23 @@ void judge_card(Hearing& hearing, const Heard& card, const std::vector<Heard>& o
     knows_pairs = true;
     for (const Pair& pair : *run->pairs) {
       const bool passed = pair.verdict == CaseVerdict::pass;
-      if (passed || pair.skip_cause == SkipCause::unbuilt ||
+      // OpenCL cannot join the devices of two platforms.
+      if (passed || (pair.skip_cause == SkipCause::unbuilt && run->device.backend == "opencl") ||
           (pair.route == Route::host && pair.skip_cause == SkipCause::unsuited))
         done.insert({{pair.name, pair.hardware}, {workload_in(pair.name), pair.hardware}});
+      if (pair.verdict == CaseVerdict::skipped && is_card(card.record) &&
+          std::ranges::count(hearing.options.limits.required_cases, pair.name) == 0)
+        waived.emplace(pair.name, pair.reason);
       if (!passed) continue;
+      passed_cases.insert(pair.name);
       peers.insert(pair.hardware);
       add_once(routes, to_string(pair.route));
     }
+  }
+  for (const auto& [name, reason] : waived) {
+    if (!passed_cases.contains(name))
+      hearing.cannot_test(card, Claim::peer_links, name,
+                          fmt::format("{} was skipped: {}.", name, reason));
   }
   bool has_peers = false;
   std::vector<std::string> cases, untried;

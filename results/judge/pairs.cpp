@@ -261,6 +261,7 @@ void judge_pairs(Hearing& hearing) {
     for (const Meeting& meeting : of_host) judge_meeting(hearing, of_host, meeting, slow);
     grids.push_back(grid_of(of_host.front(), slow));
   }
+  judge_host_pairs(hearing);
   for (std::size_t view = 0; view < hearing.judgement.devices.size(); ++view)
     judge_hearsay(hearing, view);
   std::ranges::stable_partition(grids, &PairGrid::has_trouble);

@@ -15,5 +15,7 @@ using Meetings = std::vector<std::vector<Meeting>>;  // as meetings_of gives the
 std::map<const Pair*, double> find_slow_pairs(const Meetings& meetings);
 // Shows or leaves open each card's claim, by the peers that it was tested with.
 void judge_pair_coverage(Hearing& hearing, const Meetings& meetings);
+// The sums over the cards of several hosts.
+void judge_host_pairs(Hearing& hearing);
 
 }  // namespace twinbench

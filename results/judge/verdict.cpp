@@ -75,7 +75,10 @@ RunVerdict verdict_of_cases(const RunResult& run) {
   const bool has_sent = run.pairs && std::ranges::any_of(*run.pairs, [](const Pair& pair) {
                           return pair.verdict != CaseVerdict::skipped;
                         });
-  return passed || has_sent ? RunVerdict::pass : RunVerdict::untested;
+  const bool has_summed = std::ranges::any_of(run.host_pairs, [&](const HostPair& pair) {
+    return pair.from == run.device.host && pair.verdict != CaseVerdict::skipped && !pair.is_silent;
+  });
+  return passed || has_sent || has_summed ? RunVerdict::pass : RunVerdict::untested;
 }
 
 RunVerdict judged_verdict(const RunResult& run) {

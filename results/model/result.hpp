@@ -200,6 +200,17 @@ struct Pair {
   std::vector<Finding> findings;
 };
 
+// A sum over the cards of two hosts, as one of them saw it. Members named as in Pair mean the same.
+struct HostPair {
+  std::string job;
+  std::string from, to;  // hosts; `to` is empty for the sum over all of the job's
+  CaseVerdict verdict = CaseVerdict::error;
+  bool is_silent = false;  // `to` never joined, or stopped answering
+  std::string reason;      // why it failed or was skipped
+  std::uint64_t cards = 0;
+  std::optional<double> rate, best_rate;  // of each card, were they a ring
+};
+
 // What a run's verdict rests on. A member is null where it is unknown.
 struct Coverage {
   std::optional<double> memory_verified_bytes;  // over all checked iterations, like the next
@@ -264,8 +275,11 @@ struct RunResult {
   std::map<std::string, double> ceilings;  // measured in this run; keys end in their unit
   std::vector<CaseResult> cases;
   std::optional<std::vector<Pair>> pairs;  // null in files of releases without them
-  std::vector<Finding> findings;           // of the device as a whole, such as a hang in teardown
-  std::optional<Coverage> coverage;        // null in files of the first release
+  // Those of its host, and in one file of each host also those of the hosts that it met.
+  std::vector<HostPair> host_pairs;
+  std::vector<std::string> gaps;     // why the whole run did not pass, though nothing failed
+  std::vector<Finding> findings;     // of the device as a whole, such as a hang in teardown
+  std::optional<Coverage> coverage;  // null in files of the first release
   std::optional<LoadSteps> load_steps;
   std::vector<Pause> pauses;
   std::optional<Bookmark> bookmark;  // until it has finished

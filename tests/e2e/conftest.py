@@ -143,6 +143,18 @@ class Twinbench:
             TWINBENCH_FAULT_LOCK=str(self.folder / "lock"),
         )
 
+    def use_stand_ins_for_cuda(self, cards):
+        """Cards that are enough for `peer`, and an NCCL for them."""
+        if not (TEST_LIBRARIES / "cuda").exists():
+            pytest.skip("this build has no CUDA")
+        self.use_only_pocl("pthread")
+        searched = [str(TEST_LIBRARIES / "cuda"), *self.env.get("LD_LIBRARY_PATH", "").split(":")]
+        self.env.update(
+            LD_LIBRARY_PATH=":".join(filter(None, searched)),
+            TWINBENCH_CUDA_CARDS=str(cards),
+            TWINBENCH_NCCL_FOLDER=str(self.folder / "nccl"),
+        )
+
     def disguise_as_cards(self, sensors="", fault="none", level=None, kind="integrated"):
         """Two PoCL devices that pass for cards. `sensors` is what NVML's stand-in says of one."""
         self.inject(fault, level=level)

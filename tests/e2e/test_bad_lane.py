@@ -21,29 +21,37 @@ UNITS = {
     "mma": ("arithmetic/tensor", "tensor cores"),
 }
 
-# Faults that only some values bring out: the instruction, the bit, and the results that are wrong.
-# Those are a band of the 31 bits below the highest, or one in so many by their value.
+# Faults that only some values bring out: the instruction, the bit, the values that do, and whose
+# those are: the result's (0), or an operand's. They are a band of the 31 bits below the highest, or
+# one in so many by their bits.
 LARGE, TINY, SUBNORMAL = (0x60000000, 0x7F7FFFFF), (0x00800000, 0x10000000), (1, 0x007FFFFF)
-CHOOSY_SAMPLE = [("fma.rn.f32", 0, SUBNORMAL), ("tanh.approx.f32", 0, 1), ("rem.u64", 0, 1000)]
+CHOOSY_SAMPLE = [
+    ("fma.rn.f32", 0, SUBNORMAL, 0),
+    ("rem.u64", 0, 1000, 0),
+    ("wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16", 0, LARGE, 0),
+]
 NOW_AND_THEN = """
 add.rz.f32 min.f32 selp.f32 cvt.rzi.s32.f32 cvt.rni.f32.f32 cvt.f64.f32 cvt.rn.f16x2.f32
 cvt.rn.satfinite.e4m3x2 lg2.approx sin.approx add.rn.f64 cvt.rn.f32.f64 fma.rn.f16x2 max.f16x2
 tanh.approx.f16x2 fma.rn.bf16x2 mul.rn.bf16x2 mul.hi.u32 div.s32 rem.u32 max.s32 dp4a prmt.b32
 brev.b32 shf.l cvt.rn.f32.s32 mul.hi.u64 div.u64 shfl.sync.bfly vote.sync.ballot redux.sync.add
-ld.shared.u16 atom.global.add.f32 mma.sync.aligned.m8n8k4
+ld.shared.u16 atom.global.add.f32 mma.sync.aligned.m8n8k4 ldmatrix wgmma.mma_async
 """
+ALWAYS = "tanh.approx.f32 popc.b32 clz.b64 cvt.f32.bf16 mma.sync.aligned.m16n8k4"
 CHOOSY = [
     *CHOOSY_SAMPLE,
     *(
-        (name, 0, band)
+        (name, 0, band, 0)
         for name in ("fma.rn.f32", "fma.rn.f64", "mul.rn.f32")
         for band in (LARGE, TINY)
     ),
-    *((name, 3, 100_000) for name in ("fma.rn.f32", "add.rn.f32", "ex2.approx", "mad.lo.s32")),
-    *((name, 0, LARGE) for name in ("div.rn.f32", "div.rn.f64", "rcp.", "cvt.rn.bf16", "mma.")),
-    *((name, 0, TINY) for name in ("rsqrt.approx.f32", "sqrt.rn.f32", "cvt.rn.f16.f32", "mma.")),
-    *((name, 1, 100) for name in NOW_AND_THEN.split()),
-    *((name, 0, 1) for name in ("popc.b32", "clz.b64", "cvt.f32.bf16", "mma.sync.aligned.m16n8k4")),
+    *((name, 0, LARGE, 0) for name in ("div.rn.f32", "div.rn.f64", "rcp.", "cvt.rn.bf16", "mma.")),
+    *((name, 0, TINY, 0) for name in ("rsqrt.approx.f32", "sqrt.rn.f32", "cvt.rn.f16.f32", "mma.")),
+    *((name, 0, SUBNORMAL, 1) for name in ("mul.rn.f32", "lg2.approx.f32", "cvt.rn.bf16x2")),
+    *((name, 1, 100, 0) for name in NOW_AND_THEN.split()),
+    *((name, 3, 100_000, 0) for name in ("add.rn.f32", "ex2.approx", "mad.lo.s32")),
+    *((name, 3, 1_000_000, 1) for name in ("fma.rn.f32", "fma.rn.f64", "mul.hi.u32")),
+    *((name, 0, 1, 0) for name in ALWAYS.split()),
 ]
 GENERATED = ("--quick", "--case=arithmetic/generated")
 
@@ -134,20 +142,29 @@ def test_a_result_that_is_wrong_everywhere_is_not_held_against_the_device(twinbe
 
 
 @pytest.mark.parametrize(
-    ("instruction", "bit", "results"),
+    ("instruction", "bit", "values", "operand"),
     CHOOSY if os.environ.get("TWINBENCH_ALL_LANES") else CHOOSY_SAMPLE,
     ids=str,
 )
-def test_a_choosy_fault_on_a_card(twinbench, instruction, bit, results):
-    (least, most), one_in = ((0, 0x7FFFFFFF), results) if isinstance(results, int) else (results, 1)
+def test_a_choosy_fault_on_a_card(twinbench, instruction, bit, values, operand):
+    (least, most), one_in = ((0, 0x7FFFFFFF), values) if isinstance(values, int) else (values, 1)
     card = twinbench.inject_on_card("bad-lane", level=one_in)
     if card["compute_units"] <= 57:
         pytest.skip("the card has no multiprocessor 57")
-    settings = {"INSTRUCTION": instruction, "BIT": bit, "BY": "value", "LEAST": least, "MOST": most}
+    settings = {"INSTRUCTION": instruction, "BIT": bit, "OPERAND": operand}
+    settings |= {"BY": "value", "LEAST": least, "MOST": most}
     twinbench.env.update({f"TWINBENCH_FAULT_{key}": str(value) for key, value in settings.items()})
     twinbench.env["TWINBENCH_CACHE"] = "off"
-    run = twinbench.run(*GENERATED, "--device", card["id"])
+    # The rarest may take a soak. The first is the part of --quick that finds most of them.
+    efforts = [GENERATED, *([("--quick",), ("--duration", "1m")] if one_in >= 100_000 else [])]
+    for effort in efforts:
+        run = twinbench.run(*effort, "--device", card["id"])
+        if run.code != 0:
+            break
     assert run.code == 1
-    finding = run.cases(card["id"])["arithmetic/generated"]["findings"][0]
+    failed = next(case for case in run.cases(card["id"]).values() if case["failed_iterations"])
+    finding = failed["findings"][0]
+    print("found by", effort, failed["name"], finding.get("instruction"))
     assert (finding["kind"], finding["multiprocessors"]) == ("arithmetic", [57])
-    assert finding["instruction"].startswith(instruction)
+    if one_in < 100_000:
+        assert finding["instruction"].startswith(instruction)

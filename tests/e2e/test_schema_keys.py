@@ -169,6 +169,10 @@ CHANGES = {
     "run.bookmark": ("unfinished", RESTART),
     "run.resumptions": ("sound", [{"from": RESTART, "resumed": "2024-01-02T12:00:30Z"}]),
     "run.pairs": ("sound", [{"name": "peer/copy", "to": "x", "hardware": "x", "verdict": "wrong"}]),
+    "run.host_pairs": (
+        "sound",
+        [{"job": "1", "from": REAL["device"]["host"], "to": "x", "verdict": "wrong"}],
+    ),
     "run.ceilings": ("first release", {"upload_bytes_per_second": 1e8}),
     "device.id": ("nameless", "cuda:5"),
     "device.host": ("nameless", "elsewhere"),

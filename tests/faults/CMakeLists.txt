@@ -20,3 +20,18 @@ target_sources(twinbench_fault_layer PRIVATE background_faults.cpp card_disguise
 loadable(twinbench_nvml_stand_in nvml_stand_in.cpp)
 set_target_properties(twinbench_nvml_stand_in PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/nvml")
+
+if(WITH_CUDA)
+  loadable(twinbench_cuda_stand_in cuda_stand_in.cpp)
+  target_include_directories(twinbench_cuda_stand_in SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(twinbench_cuda_stand_in PRIVATE TWINBENCH_ROOT="${PROJECT_SOURCE_DIR}"
+                                                             CL_TARGET_OPENCL_VERSION=200)
+  target_link_libraries(twinbench_cuda_stand_in PRIVATE OpenCL::OpenCL)
+  set_target_properties(twinbench_cuda_stand_in PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/cuda")
+  loadable(twinbench_nccl_stand_in nccl_stand_in.cpp)
+  set_target_properties(twinbench_nccl_stand_in PROPERTIES OUTPUT_NAME nccl SUFFIX .so.2
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/cuda")
+  target_compile_options(twinbench_nccl_stand_in PRIVATE -O3)
+  loadable(twinbench_nccl_fault nccl_fault.cpp)
+endif()

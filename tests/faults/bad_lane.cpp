@@ -7,12 +7,14 @@
 //   TWINBENCH_FAULT_LEVEL        one in this many of the lane's results is wrong
 //   TWINBENCH_FAULT_BY           "value" lets the result choose those, and not the clock
 //   TWINBENCH_FAULT_LEAST, _MOST only results whose 31 bits below the highest lie between these
+//   TWINBENCH_FAULT_OPERAND      those three go by this operand, from 1, and not by the result
 //   TWINBENCH_FAULT_WHERE        on a processor, the lanes, as a condition in OpenCL C
 
 #include <cstdint>
 #include <cstdlib>
 #include <sstream>
 #include <string>
+#include <utility>
 
 #include "tests/faults/layer.hpp"
 
@@ -24,16 +26,31 @@ std::string lane_setting(const char* name, const char* usual) {
   return value == nullptr ? usual : value;
 }
 
-// PTX that spoils the register `target`, if this is the lane and the time.
-std::string spoiler_of(const std::string& target) {
-  const int bits = target.starts_with("%rs")                                ? 16
-                   : target.starts_with("%rd") || target.starts_with("%fd") ? 64
-                                                                            : 32;
+int bits_of(const std::string& name) {
+  return name.starts_with("%rs")                              ? 16
+         : name.starts_with("%rd") || name.starts_with("%fd") ? 64
+                                                              : 32;
+}
+
+// Empty if the line has fewer.
+std::string register_in(const std::string& line, int place) {
+  std::size_t at = line.find('%');
+  while (place-- > 0 && at != std::string::npos) at = line.find('%', at + 1);
+  return at == std::string::npos ? "" : line.substr(at, line.find_first_of(",};]", at) - at);
+}
+
+// PTX that spoils the instruction's result, if this is the lane and the time.
+std::string spoiler_of(const std::string& line) {
+  const std::string target = register_in(line, 0);
+  const std::string trigger =
+      register_in(line, std::stoi(lane_setting("TWINBENCH_FAULT_OPERAND", "0")));
+  if (trigger.empty()) return {};
+  const int bits = bits_of(target);
   const bool by_value = lane_setting("TWINBENCH_FAULT_BY", "clock") == "value";
   std::ostringstream out;
-  out << (bits == 16   ? "mov.b32 %bad_word, {%bad_zero, " + target + "};\n"
-          : bits == 32 ? "mov.b32 %bad_word, " + target + ";\n"
-                       : "mov.b64 {%bad_size, %bad_word}, " + target + ";\n")
+  out << (bits_of(trigger) == 16   ? "mov.b32 %bad_word, {%bad_zero, " + trigger + "};\n"
+          : bits_of(trigger) == 32 ? "mov.b32 %bad_word, " + trigger + ";\n"
+                                   : "mov.b64 {%bad_size, %bad_word}, " + trigger + ";\n")
       << "and.b32 %bad_size, %bad_word, 0x7FFFFFFF;\n"
       << "setp.ge.and.u32 %bad_now, %bad_size, " << lane_setting("TWINBENCH_FAULT_LEAST", "0")
       << ", %bad_lane;\n"
@@ -55,8 +72,10 @@ std::string with_bad_lane(const std::string& ptx) {
   std::istringstream lines(ptx);
   std::ostringstream out;
   bool is_inline = false;
+  std::string deferred;  // an asynchronous result is there only after the wait
   for (std::string line; std::getline(lines, line);) {
     out << line << '\n';
+    if (line.starts_with("wgmma.wait_group")) out << std::exchange(deferred, {});
     if (line == "{") {
       out << ".reg .pred %bad_lane, %bad_now; .reg .b32 %bad_word, %bad_size; .reg .b16 "
              "%bad_zero;\n"
@@ -70,8 +89,11 @@ std::string with_bad_lane(const std::string& ptx) {
     if (start == std::string::npos || line.compare(start, instruction.size(), instruction) != 0 ||
         !(is_inline || is_harmless))
       continue;
-    const auto result = line.find('%');
-    out << spoiler_of(line.substr(result, line.find_first_of(",}", result) - result));
+    if (instruction.starts_with("wgmma")) {
+      deferred = spoiler_of(line);
+    } else {
+      out << spoiler_of(line);
+    }
   }
   return out.str();
 }

@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "harness/hosts/job_place.hpp"
+#include "platform/files.hpp"
+#include "platform/python_libraries.hpp"
+
 #include <iterator>
 
 #include "platform/digest.hpp"
@@ -43,6 +47,20 @@ TEST(Files, SpecialAndOversizedFilesAreRefused) {
   EXPECT_EQ(platform::read_file(scratch.path() / "file", 5), "12345");
   EXPECT_THROW(platform::read_file(scratch.path() / "file", 4), InputError);
   EXPECT_THROW(platform::read_file("/dev/zero", 4), InputError);
+}
+
+TEST(PythonLibraries, AreFoundBesideAnInstalledProgram) {
+  const platform::ScratchFolder venv;
+  const auto library = venv.path() / "lib/python3.12/site-packages/nvidia/nccl/lib/libmade_up.so.2";
+  platform::write_new_file(library, "");
+  EXPECT_EQ(platform::python_libraries("libmade_up.so.2", venv.path() / "bin/twinbench"),
+            std::vector{library});
+  EXPECT_TRUE(platform::python_libraries("libmade_up.so.2", "/bin/twinbench").empty());
+}
+
+TEST(HostList, IsReadAsSlurmWritesIt) {
+  EXPECT_EQ(expand_host_list("gpu[09-10,7],login,r[1-2]n[3]x"),
+            (std::vector<std::string>{"gpu09", "gpu10", "gpu7", "login", "r1n3x", "r2n3x"}));
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-twinbench_workload(peer)
+twinbench_workload(peer SOURCES all_reduce.cpp)

@@ -7,44 +7,18 @@
 
 #include "backends/dialect.h"
 #include "platform/digest.hpp"
-#include "programs/peer.hpp"
 #include "workloads/audit/array_output.hpp"
 #include "workloads/audit/words.hpp"
+#include "workloads/peer/end.hpp"
 #include "workloads/peer/reference.hpp"
 #include "workloads/workload.hpp"
 
 namespace twinbench::peer {
 namespace {
 
-constexpr u64 kPageBytes = kPageWords * sizeof(u32);
 // The copy engines send the first pages one by one, and untimed: some faults come with a copy, and
 // not with a byte.
 constexpr u64 kSinglePages = 256;
-
-// One of the devices. The harness's launcher waits only for the first.
-class End final : public Launcher {
- public:
-  End(Device& own, bool is_first, Launcher& launcher)
-      : device(own),
-        source(own, programs::peer, "peer_source"),
-        move(own, programs::peer, "peer_move"),
-        is_first_(is_first),
-        launcher_(launcher) {}
-
-  void launch(const Slicing& slicing, Range range,
-              const std::function<void(Range)>& enqueue) override {
-    if (is_first_) return launcher_.launch(slicing, range, enqueue);
-    launcher_.launch(slicing, range, [&](Range slice) { device.timed([&] { enqueue(slice); }); });
-  }
-  void checkpoint() const override { launcher_.checkpoint(); }
-
-  Device& device;
-  Kernel source, move;
-
- private:
-  bool is_first_;
-  Launcher& launcher_;
-};
 
 // The data of one ordered pair.
 struct Traffic {
@@ -57,7 +31,7 @@ struct Traffic {
         arrived(
             to.device, to, {.capacity = pages, .unit_bytes = kPageBytes},
             {.write = [this](Range range,
-                             std::span<std::byte> out) { write_pages(range, salt, out); },
+                             std::span<std::byte> out) { write_pages(range, salt, 1, out); },
              .locate =
                  [](u64 word) { return fmt::format("the word at byte {} of the copy", 4 * word); },
              .keyed = true}),
@@ -110,12 +84,7 @@ class PeerJob final : public Job {
   void prepare(const Pass& pass) override {
     for (Traffic& pair : pairs_) {
       pair.arrived.poison(pass.range);
-      Kernel& source = pair.from.source;
-      pair.from.launch({.name = "source", .first = 256}, pass.range, [&](Range slice) {
-        source.launch(source.grid_for(slice.size() * kPageWords), *pair.sent,
-                      static_cast<u32>(slice.begin * kPageWords),
-                      static_cast<u32>(slice.end * kPageWords), pair.salt, pass.nonce);
-      });
+      pair.from.make_words(*pair.sent, pass.range, pair.salt, 1, pass.nonce);
     }
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/device.hpp"
-#include "workloads/job.hpp"
+#include "workloads/workload.hpp"
 
 namespace twinbench::peer {
 
@@ -12,5 +12,8 @@ enum class Manner {
 };
 
 std::unique_ptr<Job> make_job(Manner manner, bool quick, Device& device, Launcher& launcher);
+// The sum over the device, its peers, and those of the gathering's other hosts.
+std::unique_ptr<Job> make_all_reduce(const std::optional<Gathering>& gathering, bool quick,
+                                     Device& device, Launcher& launcher);
 
 }  // namespace twinbench::peer

@@ -2,9 +2,9 @@
 #include "workloads/audit/device/hash.h"
 
 // Makes the words to send, one each. It is not timed.
-__kernel void peer_source(GLOBAL u32* words, u32 begin, u32 end, u32 salt, u32 key) {
+__kernel void peer_source(GLOBAL u32* words, u32 begin, u32 end, u32 salt, u32 factor, u32 key) {
   const u32 at = begin + (u32)global_id();
-  if (at < end) words[at] = scramble(at ^ salt) + key;
+  if (at < end) words[at] = scramble(at ^ salt) * factor + key;
 }
 
 // Moves 16 bytes each. One of the buffers is a peer's.

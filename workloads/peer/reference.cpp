@@ -7,10 +7,11 @@
 
 namespace twinbench::peer {
 
-TWINBENCH_VECTORISED void write_pages(Range pages, std::uint32_t salt, std::span<std::byte> to) {
+TWINBENCH_VECTORISED void write_pages(Range pages, std::uint32_t salt, std::uint32_t factor,
+                                      std::span<std::byte> to) {
   auto place = static_cast<std::uint32_t>(pages.begin * kPageWords);
   for (std::size_t byte = 0; byte < to.size(); byte += 4, ++place) {
-    const std::uint32_t word = scrambled(place ^ salt);
+    const std::uint32_t word = scrambled(place ^ salt) * factor;
     std::memcpy(to.data() + byte, &word, 4);
   }
 }

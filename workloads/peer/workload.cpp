@@ -1,4 +1,4 @@
-// Peer: the links between the cards of a host.
+// Peer: the links between the cards of a host, and between hosts.
 
 #include "workloads/workload.hpp"
 
@@ -21,6 +21,15 @@ Workload peer_workload() {
     add("peer/copy", Manner::copy, Company::each_peer);
     add("peer/kernel", Manner::kernel, Company::each_peer);
     add("peer/all", Manner::all, Company::all_peers);
+    const CaseInfo of_sum{.name = "peer/all-reduce",
+                          .unit = "B/s",
+                          .wall_clock = true,
+                          .shareable = false,
+                          .company = Company::all_peers,
+                          .spans_hosts = true};
+    cases.push_back(make_case(of_sum, [request](Device& device, Launcher& launcher) {
+      return peer::make_all_reduce(request.gathering, request.quick, device, launcher);
+    }));
     return cases;
   };
   return {"peer", {}, plan};

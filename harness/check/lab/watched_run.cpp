@@ -59,6 +59,7 @@ Progress counting(const std::string& title, double timeout_seconds) {
 
 WatchedRun run_watched(platform::Command command, Plan plan, const std::filesystem::path& folder,
                        const Progress& progress) {
+  plan.program = platform::own_program();
   plan.trace = folder / "trace";
   plan.tally = folder / "tally";
   platform::write_new_file(plan.trace, "");
@@ -68,7 +69,7 @@ WatchedRun run_watched(platform::Command command, Plan plan, const std::filesyst
       [](Tally* memory) { platform::unmap_shared_file(memory, sizeof(Tally)); });
   if (!tally) throw EnvironmentError(fmt::format("cannot share {} with the program", plan.tally));
   tally->last_progress = monotonic_seconds();
-  command.environment[kPlanVariable] = Json(plan).dump();
+  command.environment[kPlanVariable] = dump_json(plan, -1);
   bool silent = false;
   command.at_timeout = [&] {
     silent = monotonic_seconds() - tally->last_progress > command.timeout_seconds / 2;

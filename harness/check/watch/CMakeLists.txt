@@ -15,7 +15,8 @@ set(platform "${PROJECT_SOURCE_DIR}/platform")
 add_library(twinbench_watch OBJECT
   buffer.cpp changes.cpp choosing.cpp guesses.cpp ledger.cpp lineage.cpp playing.cpp sharing.cpp store.cpp
   summary.cpp trace.cpp order/holds.cpp
-  order/host_writes.cpp order/meeting.cpp order/turns.cpp "${platform}/digest.cpp" "${platform}/linux/call_stack.cpp"
+  order/host_writes.cpp order/meeting.cpp order/turns.cpp "${platform}/digest.cpp"
+  "${platform}/python_libraries.cpp" "${platform}/linux/call_stack.cpp"
   "${platform}/linux/glob.cpp" "${platform}/linux/guest.cpp" "${platform}/linux/tripwires.cpp")
 watcher_settings(twinbench_watch)
 target_compile_options(twinbench_watch PRIVATE -O3)

@@ -45,6 +45,7 @@ struct ReplayPlan {
 
 struct Plan {
   Setup setup;
+  std::string program;  // twinbench itself
   std::string trace;
   std::string tally;
   std::string values;  // a folder
@@ -59,7 +60,7 @@ struct Plan {
 
 TWINBENCH_JSON(Shown, kRequired, index, platform, name)
 TWINBENCH_JSON(ReplayPlan, kRequired, store, room, patterns, round, errands, captures, graph)
-TWINBENCH_JSON(Plan, kRequired, setup, trace, tally, values, shown, show_all, obliging,
+TWINBENCH_JSON(Plan, kRequired, setup, program, trace, tally, values, shown, show_all, obliging,
                plain_buffers, replay)
 
 // It starts as zeros, and its size is fixed, however long the program runs.

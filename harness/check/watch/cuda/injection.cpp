@@ -18,6 +18,7 @@
 #include "harness/check/watch/cuda/replay/capturing.hpp"
 #include "harness/check/watch/cuda/replay/cubins.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
+#include "platform/python_libraries.hpp"
 
 namespace twinbench::watch {
 namespace {
@@ -211,6 +212,10 @@ std::vector<std::string> cupti_places() {
     if (toolkit == nullptr) continue;
     for (const char* folder : {"/lib64", "/extras/CUPTI/lib64"})
       places.push_back(std::string(toolkit) + folder + "/libcupti.so");
+  }
+  for (const char* name : {"libcupti.so.13", "libcupti.so.12"}) {
+    for (const auto& path : platform::python_libraries(name, plan().program))
+      places.push_back(path);
   }
   return places;
 }
