@@ -206,6 +206,8 @@ class Device {
   // Builds or loads each program once, and keeps it. `definitions` go before OpenCL's source.
   virtual std::unique_ptr<LoadedKernel> load(const Program& program, const std::string& definitions,
                                              const std::string& kernel) = 0;
+  // Says that `load` will be called, so that a slow compiler can work meanwhile.
+  virtual void expect(const Program& /*program*/, const std::string& /*definitions*/) {}
   // Null where there is none, or it is not installed. Loading one takes a while.
   virtual std::unique_ptr<MatrixLibrary> load_matrix_library() { return nullptr; }
   // Likewise, for this device and then its peers.

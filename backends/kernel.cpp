@@ -38,6 +38,10 @@ std::uint64_t vector_width(const DeviceInfo& device) {
   return std::bit_floor(std::clamp<std::uint64_t>(device.int_vector_width, 1, 16));
 }
 
+void expect_program(Device& device, const Program& program) {
+  device.expect(program, definitions_for(device.info()));
+}
+
 Kernel::Kernel(Device& device, const Program& program, std::string name)
     : name_(std::move(name)),
       parameter_sizes_(parameter_sizes(program, name_)),

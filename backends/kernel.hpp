@@ -65,6 +65,9 @@ class Kernel {
   std::uint64_t highest_;
 };
 
+// A Kernel of this program will be made later.
+void expect_program(Device& device, const Program& program);
+
 // Whether the device can load the program of a folder named `hopper`. `other` is any kernel of it.
 inline bool runs_hopper_programs(const DeviceInfo& device, const Kernel& other) {
   return device.ptx_level == 90 && other.ptx_level() == 90;

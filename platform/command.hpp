@@ -22,6 +22,8 @@ struct Command {
   std::filesystem::path log;
   std::filesystem::path input;                    // a file; without one, its input is empty
   std::function<void(double seconds)> meanwhile;  // several times a second
+  // The same in each run, or pointers inside arguments would look like new inputs.
+  bool has_fixed_addresses = true;
 };
 
 struct CommandEnd {

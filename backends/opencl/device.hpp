@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -30,6 +31,7 @@ class ClBuffer final : public Buffer {
 
 struct BuiltProgram {
   cl::Program program;
+  std::future<cl::Program> coming;  // while another thread builds it
   // Each kernel, group shape and kind of grid that has run, and so has been compiled for.
   std::set<std::tuple<std::string, std::uint64_t, std::uint64_t, bool>> launched;
 };
@@ -55,6 +57,7 @@ class ClDevice final : public Device {
                     std::uint8_t value) override;
   std::unique_ptr<LoadedKernel> load(const Program& program, const std::string& definitions,
                                      const std::string& kernel) override;
+  void expect(const Program& program, const std::string& definitions) override;
   LaunchTime timed(const std::function<void()>& enqueue) override;
   std::vector<Device*> peers() override;
   PeerAccess reach(Device& /*peer*/) override { return {PeerAccess::Kind::by_driver}; }

@@ -142,11 +142,24 @@ class ClKernel final : public LoadedKernel {
 
 }  // namespace
 
+// NVIDIA's compiler takes seconds, and is known to work beside launches.
+void ClDevice::expect(const Program& program, const std::string& definitions) {
+  const std::string source = definitions + std::string(program.opencl_source);
+  if (info_.ptx_level == 0 || programs_.contains(source)) return;
+  BuiltProgram& built = programs_[source];
+  if (CachedProgram(info_, source).load()) return;
+  built.coming = std::async(std::launch::async | std::launch::deferred, [this, source] {
+    const Compilation compilation;
+    return load_or_compile(*this, source);
+  });
+}
+
 std::unique_ptr<LoadedKernel> ClDevice::load(const Program& program, const std::string& definitions,
                                              const std::string& kernel) {
   const Compilation compilation;
   const std::string source = definitions + std::string(program.opencl_source);
   BuiltProgram& built = programs_[source];
+  if (built.coming.valid()) built.program = built.coming.get();
   if (built.program() == nullptr) built.program = load_or_compile(*this, source);
   return std::make_unique<ClKernel>(*this, built, kernel);
 }

@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 
+#include "backends/kernel.hpp"
 #include "backends/sensors/pci_files.hpp"
 #include "harness/protocol_json.hpp"
 #include "harness/worker/addresses.hpp"
@@ -155,6 +156,12 @@ class Worker {
       start_opening(order.device, std::launch::deferred);
       device_ = finish_opening(std::move(opening_), [this] { return listener_.ask_sensors(); });
       device_->learn_free_memory_from([this] { return listener_.ask_sensors().free_memory; });
+    }
+    for (const PlannedCase& planned : catalogue_) {
+      const std::vector<std::string>& named = order.selection.cases;
+      if (planned.info().slow_program != nullptr &&
+          (named.empty() || std::ranges::count(named, planned.info().name) > 0))
+        expect_program(*device_, *planned.info().slow_program);
     }
     reading_.get();
     bench_.emplace(*device_);

@@ -60,11 +60,11 @@ class Excerpt {
   std::uint64_t left_out_ = 0;
 };
 
-[[noreturn]] void become_command(int input, int output, int failure, char** words,
-                                 char** variables) {
+[[noreturn]] void become_command(int input, int output, int failure, char** words, char** variables,
+                                 bool has_fixed_addresses) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::setsid();
-  ::personality(ADDR_NO_RANDOMIZE);  // pointers inside arguments would else look like new inputs
+  if (has_fixed_addresses) ::personality(ADDR_NO_RANDOMIZE);
   ::signal(SIGPIPE, SIG_DFL);
   ::signal(SIGXFSZ, SIG_DFL);
   ::dup2(output, STDOUT_FILENO);
@@ -111,7 +111,7 @@ pid_t start_command(const Command& command, int input, int output, const Pipe& t
         to_keeper.to.number,
         [&] {
           become_command(input, output, failure.to.number, word_pointers.data(),
-                         variable_pointers.data());
+                         variable_pointers.data(), command.has_fixed_addresses);
         },
         [&] { ::close(failure.to.number); });
   }

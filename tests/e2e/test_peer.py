@@ -30,10 +30,14 @@ def test_healthy_devices_pass_in_every_ordered_pair(twinbench):
     for sender, result in run.results.items():
         others = set(IDS) - {sender}
         names = ("peer/copy", "peer/kernel", "peer/all")
-        assert verdicts(run, sender) == {(name, to): "pass" for name in names for to in others}
+        expected = {(name, to): "pass" for name in names for to in others}
+        assert verdicts(run, sender) == expected | {
+            ("peer/all-reduce", to): "skipped" for to in others
+        }
         for pair in result["pairs"]:
             assert pair["hardware"] == run.results[pair["to"]]["device"]["hardware"]
-            assert pair["route"] == "driver" and pair["rate"] > 0
+            assert pair["route"] == "driver"
+            assert pair["verdict"] == "skipped" or pair["rate"] > 0
 
 
 @pytest.mark.parametrize(

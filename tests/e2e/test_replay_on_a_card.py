@@ -114,4 +114,4 @@ def test_a_bad_lane_under_opencl_is_not_clean(twinbench):
     command = ("--device", device["id"], "--", PROGRAMS / "opencl_replayed", "large", 4)
     answer = replay(twinbench, *command, duration="1s")
     assert answer["conclusion"] == "undecided"
-    assert "placement of launches was not varied" in str(answer["not_examined"])
+    assert answer["kernels"]["blend"]["distinct_answers"] > 1

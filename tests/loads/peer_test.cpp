@@ -12,6 +12,7 @@ TEST_P(Peer, EveryWordArrivesHoweverTheJobIsCut) {
   const std::size_t index = std::stoul(GetParam().substr(GetParam().find(':') + 1));
   const auto with_peers = open_device(device().info().backend, index, {index, index});
   for (const auto& to_run : plan(workload("peer"), {})) {
+    if (to_run->info().spans_hosts) continue;  // NCCL refuses one card twice
     for (const std::uint64_t seed : {0, 1, 2}) {
       const Outcome outcome = run_case(*to_run, *with_peers, {seed});
       EXPECT_FALSE(outcome.finding) << to_run->info().name;

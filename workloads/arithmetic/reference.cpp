@@ -65,7 +65,7 @@ TWINBENCH_VECTORISED void take_steps(Chains<HalfPair>& chains, const Chains<u32>
       const u32 key = keys[at] >> 16 * half;
       x[at] = (chains[at][half] & 1023) / 1024.0 - 0.5;
       pull[at] = -2.8125 - (key & 63) / 512.0;
-      push[at] = (1024 + (key >> 6 & 1023)) / 65536.0;
+      push[at] = (1024 + (at % kChains * 0x1B5 + 0x93) % 1024) / 65536.0;
     }
     for (int step = 0; step < kStepsPerTurn; ++step) {
       for (std::size_t at = 0; at < x.size(); ++at)

@@ -6,6 +6,8 @@
 #include <string>
 
 #include "platform/quantities.hpp"
+#include "programs/arithmetic.hpp"
+#include "programs/arithmetic_generated.hpp"
 #include "workloads/arithmetic/generated/job.hpp"
 #include "workloads/arithmetic/job.hpp"
 #include "workloads/audit/random.hpp"
@@ -39,7 +41,8 @@ Cases plan(const Request& request) {
                         .unit = "op/s",
                         .shareable = false,
                         .soak_weight = hot ? 8.0 : 1.0,
-                        .fills_gaps = hot};
+                        .fills_gaps = hot,
+                        .slow_program = &programs::arithmetic};
     cases.push_back(make_case(info, [&load, rounds, choice, seed = request.seed](
                                         Device& device, Launcher& launcher) {
       if (load.name == "tensor" && device.info().matrix_lanes > 0)
@@ -51,7 +54,8 @@ Cases plan(const Request& request) {
                       .unit = "op/s",
                       .shareable = false,
                       .soak_weight = 24,
-                      .follows_pause = true};
+                      .follows_pause = true,
+                      .slow_program = &programs::arithmetic_generated};
   cases.push_back(make_case(info, [choice](Device& device, Launcher& launcher) {
     return generated::make_job(choice, device, launcher);
   }));

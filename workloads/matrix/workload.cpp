@@ -11,6 +11,7 @@
 #include "backends/matrix/formats.hpp"
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
+#include "programs/matrix.hpp"
 #include "workloads/matrix/job.hpp"
 
 namespace twinbench {
@@ -50,7 +51,8 @@ Cases plan(const Request& request) {
                         .below = below,
                         .growth = growth,
                         .shareable = false,
-                        .soak_weight = order >= kTopOrder ? 3.0 : 0.25};
+                        .soak_weight = order >= kTopOrder ? 3.0 : 0.25,
+                        .slow_program = &programs::matrix};
     cases.push_back(make_case(info, [product](Device& device, Launcher& launcher) {
       return make_job(product, device, launcher);
     }));

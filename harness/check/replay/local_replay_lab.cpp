@@ -24,6 +24,9 @@ namespace {
 // Memory must lie where it lay in the program, and a process may happen to use those addresses.
 constexpr int kMostTries = 8;
 
+// The driver takes addresses in such pieces.
+constexpr std::uint64_t kAddressStep = 32 << 20;
+
 bool is_cuda(const Stage& stage) {
   return stage.bench.backend == "cuda";
 }
@@ -85,6 +88,7 @@ WatchedRun LocalReplayLab::watch(const Stage& stage, platform::Command command, 
   const std::filesystem::path folder = scratch_.path() / std::to_string(&stage - stages_.data());
   std::filesystem::create_directory(folder);
   command.environment = stage.environment;
+  command.has_fixed_addresses = false;  // or a player would take the program's for itself
   const bool is_player = !plan.replay.errands.empty() || plan.replay.graph;
   if (is_cuda(stage) && plan.setup.depth == Depth::captures)
     command.environment["CUDA_INJECTION64_PATH"] = watcher_library("cuda", folder);
@@ -124,14 +128,20 @@ WatchedRun LocalReplayLab::run_program(const std::filesystem::path& input) {
 
 std::vector<ChosenLaunch> LocalReplayLab::step_through(const Stage& stage, const Blob& graph) {
   std::vector<ChosenLaunch> all;
+  const GraphCapture whole = Json::parse(store_.bytes_of(graph));
+  std::vector<Extent> extents;
+  add_extents(extents, whole.memories);
   std::string failure;
   for (int tries = 0; tries < kMostTries; ++tries) {
-    const WatchedRun watched = watch(
-        stage,
-        {.words = {platform::own_program(), kPlayerCommand},
-         .timeout_seconds = options_.timeout_seconds},
-        {.setup = {Depth::captures}, .replay = {.patterns = options_.patterns, .graph = graph}},
-        counting(stage.bench.id + ", a graph step by step", options_.timeout_seconds));
+    const WatchedRun watched =
+        watch(stage,
+              {.words = {platform::own_program(), kPlayerCommand},
+               .timeout_seconds = options_.timeout_seconds},
+              {.setup = {Depth::captures},
+               .replay = {.patterns = options_.patterns,
+                          .graph = graph,
+                          .addresses = in_steps(extents, kAddressStep)}},
+              counting(stage.bench.id + ", a graph step by step", options_.timeout_seconds));
     Repeats ending;
     for (const Json& fact : watched.facts) {
       if (fact.contains("chosen")) all.push_back(fact["chosen"]);
@@ -141,7 +151,6 @@ std::vector<ChosenLaunch> LocalReplayLab::step_through(const Stage& stage, const
                                                   : "its process " + watched.run.ending_text;
     if (!ending.needs_luck) break;
   }
-  const GraphCapture whole = Json::parse(store_.bytes_of(graph));
   for (const GraphStep& step : whole.steps) {
     if (step.launch && !failure.empty() && is_wanted(step.launch->kernel, options_.patterns) &&
         std::ranges::count(all, step.launch->kernel, &ChosenLaunch::kernel) == 0) {
@@ -216,7 +225,11 @@ std::vector<Repeats> LocalReplayLab::play(const Stage& stage, std::vector<Errand
   while (!errands.empty()) {
     ReplayPlan plan{.round = round, .errands = errands};
     plan.errands.resize(std::min(errands.size(), kMostAtOnce));
-    for (const Errand& errand : plan.errands) plan.captures.push_back(captures_[errand.capture]);
+    for (const Errand& errand : plan.errands) {
+      plan.captures.push_back(captures_[errand.capture]);
+      add_extents(plan.addresses, replay_.captures[errand.capture].capture.memories);
+    }
+    plan.addresses = in_steps(plan.addresses, kAddressStep);
     const WatchedRun watched =
         watch(stage,
               {.words = {platform::own_program(), kPlayerCommand},

@@ -39,8 +39,9 @@ struct ReplayPlan {
   std::vector<std::string> patterns;  // of the kernels to capture
   std::uint32_t round = 0;
   std::vector<Errand> errands;
-  std::vector<Blob> captures;  // one for each errand, as JSON
-  std::optional<Blob> graph;   // in place of errands: a GraphCapture, whose steps it takes
+  std::vector<Blob> captures;     // one for each errand, as JSON
+  std::optional<Blob> graph;      // in place of errands: a GraphCapture, whose steps it takes
+  std::vector<Extent> addresses;  // that their memory needs
 };
 
 struct Plan {
@@ -59,7 +60,8 @@ struct Plan {
 };
 
 TWINBENCH_JSON(Shown, kRequired, index, platform, name)
-TWINBENCH_JSON(ReplayPlan, kRequired, store, room, patterns, round, errands, captures, graph)
+TWINBENCH_JSON(ReplayPlan, kRequired, store, room, patterns, round, errands, captures, graph,
+               addresses)
 TWINBENCH_JSON(Plan, kRequired, setup, program, trace, tally, values, shown, show_all, obliging,
                plain_buffers, replay)
 

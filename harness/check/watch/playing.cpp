@@ -107,11 +107,15 @@ std::uint8_t filling_of_round() {
   return turn == 0 ? kZeroFilling : kFillings[turn - 1];
 }
 
-void play(const std::function<std::unique_ptr<Rig>(Capture)>& make_rig) {
+void play(const std::function<void()>& open_device,
+          const std::function<std::unique_ptr<Rig>(Capture)>& make_rig) {
+  bool is_open = false;
   const ReplayPlan& replay = plan().replay;
   for (std::size_t at = 0; at < replay.errands.size(); ++at) {
     Repeats repeats{replay.errands[at].capture};
     try {
+      if (!is_open) open_device();
+      is_open = true;
       if (store().free_bytes() == 0) throw Refusal("its capture could not be opened");
       Capture capture = Json::parse(store().bytes_of(replay.captures[at]));
       const std::uint64_t entry = kernel_entry(capture.kernel).number;

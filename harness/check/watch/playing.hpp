@@ -43,6 +43,7 @@ std::uint8_t filling_of_round();
 
 // Carries out the plan's errands. It stops at a launch that fails, after which the device may be of
 // no more use to this process.
-void play(const std::function<std::unique_ptr<Rig>(Capture)>& make_rig);
+void play(const std::function<void()>& open_device,
+          const std::function<std::unique_ptr<Rig>(Capture)>& make_rig);
 
 }  // namespace twinbench::watch

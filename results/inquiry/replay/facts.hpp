@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,30 @@ struct ChosenLaunch {
   std::string obstacle;               // why there is no capture
   bool is_graph = false;              // the capture is a GraphCapture
 };
+
+// Of addresses.
+struct Extent {
+  std::uint64_t first = 0, end = 0;
+  bool operator==(const Extent&) const = default;
+};
+
+// Each is widened to whole steps, and those that then overlap are joined.
+inline std::vector<Extent> in_steps(std::vector<Extent> extents, std::uint64_t step) {
+  std::ranges::sort(extents, {}, &Extent::first);
+  std::vector<Extent> joined;
+  for (const auto& [first, end] : extents) {
+    if (joined.empty() || first >= joined.back().end) joined.push_back({first / step * step});
+    joined.back().end = std::max(joined.back().end, (end + step - 1) / step * step);
+  }
+  return joined;
+}
+
+inline void add_extents(std::vector<Extent>& extents, std::span<const CapturedMemory> memories) {
+  for (const CapturedMemory& memory : memories) {
+    if (memory.address != 0)
+      extents.push_back({memory.address, memory.address + memory.bytes_in_pages()});
+  }
+}
 
 // A launch, or else rows to copy or fill.
 struct GraphStep {
@@ -95,6 +120,7 @@ struct Repeats {
 };
 
 TWINBENCH_JSON(ChosenLaunch, kRequired, kernel, capture, answer, obstacle, is_graph)
+TWINBENCH_JSON(Extent, kRequired, first, end)
 TWINBENCH_JSON(GraphStep, kRequired, launch, from, to, from_pitch, to_pitch, width, rows, filling,
                filling_bytes)
 TWINBENCH_JSON(GraphCapture, kRequired, memories, steps)

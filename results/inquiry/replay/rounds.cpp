@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "results/inquiry/replay/series.hpp"
@@ -128,7 +129,11 @@ class Rounds {
   Errands follow_up(double seconds) {
     std::map<std::pair<std::string, std::string>, const Series*> best;
     const auto rank = [](const Series* one) {
-      return std::pair(one->ruling.wants_rounds, repeats_to_show(one->ruling));
+      // Its witnesses may have seen more rounds of one than of another.
+      std::int64_t witnessed = 0;
+      for (const Showing& twin : one->twins)
+        witnessed += static_cast<std::int64_t>(twin.witnessed_rounds);
+      return std::tuple(one->ruling.wants_rounds, -witnessed, repeats_to_show(one->ruling));
     };
     for (const Series& series : all_series_) {
       if (!series.ruling.wants_rounds && series.ruling.outcome != Outcome::departs) continue;

@@ -36,37 +36,37 @@ typedef union {
 // Defines chains_<type>, which returns the work-item's seal. Each round seeds every chain `x` from
 // the seal, takes the steps, and absorbs the ends. A step may take its constants from the round's
 // `key`.
-#define DEFINE_CHAINS(type, State, turns)                                              \
-  DEVICE u32 chains_##type(LoadLaunch launch) {                                        \
-    const u32 first_lane = item_id() * VECTOR_WIDTH;                                   \
-    LaneWords seal;                                                                    \
-    UNROLL for (u32 at = 0; at < VECTOR_WIDTH; ++at) seal.each[at] =                   \
-        seed_of_lane(launch, first_lane + at);                                         \
-    for (u32 round = 0; round < launch.rounds; ++round) {                              \
-      const WordVector key = absorb(seal.all, 0);                                      \
-      (void)key;                                                                       \
-      State x[kChains];                                                                \
-      UNROLL for (u32 chain = 0; chain < kChains; ++chain) {                           \
-        x[chain] = seeded_##type(next_random(seal.all));                               \
-      }                                                                                \
-      _Pragma("unroll 1") for (u32 turn = 0; turn < (turns); ++turn) {                 \
-        UNROLL_ON_CARDS for (u32 step = 0; step < kStepsPerTurn; ++step) {             \
-          UNROLL for (u32 at = 0; at < kChains; ++at) x[at] = step_##type(x[at], key); \
-        }                                                                              \
-      }                                                                                \
-      UNROLL for (u32 chain = 0; chain < kChains; ++chain) seal.all =                  \
-          sealed_##type(seal.all, x[chain]);                                           \
-    }                                                                                  \
-    u32 sum = 0;                                                                       \
-    UNROLL for (u32 at = 0; at < VECTOR_WIDTH; ++at) sum +=                            \
-        weighted_seal(seal.each[at], first_lane + at);                                 \
-    return sum;                                                                        \
+#define DEFINE_CHAINS(type, State, turns)                                                  \
+  DEVICE u32 chains_##type(LoadLaunch launch) {                                            \
+    const u32 first_lane = item_id() * VECTOR_WIDTH;                                       \
+    LaneWords seal;                                                                        \
+    UNROLL for (u32 at = 0; at < VECTOR_WIDTH; ++at) seal.each[at] =                       \
+        seed_of_lane(launch, first_lane + at);                                             \
+    for (u32 round = 0; round < launch.rounds; ++round) {                                  \
+      const WordVector key = absorb(seal.all, 0);                                          \
+      (void)key;                                                                           \
+      State x[kChains];                                                                    \
+      UNROLL for (u32 chain = 0; chain < kChains; ++chain) {                               \
+        x[chain] = seeded_##type(next_random(seal.all));                                   \
+      }                                                                                    \
+      _Pragma("unroll 1") for (u32 turn = 0; turn < (turns); ++turn) {                     \
+        UNROLL_ON_CARDS for (u32 step = 0; step < kStepsPerTurn; ++step) {                 \
+          UNROLL for (u32 at = 0; at < kChains; ++at) x[at] = step_##type(x[at], key, at); \
+        }                                                                                  \
+      }                                                                                    \
+      UNROLL for (u32 chain = 0; chain < kChains; ++chain) seal.all =                      \
+          sealed_##type(seal.all, x[chain]);                                               \
+    }                                                                                      \
+    u32 sum = 0;                                                                           \
+    UNROLL for (u32 at = 0; at < VECTOR_WIDTH; ++at) sum +=                                \
+        weighted_seal(seal.each[at], first_lane + at);                                     \
+    return sum;                                                                            \
   }
 
 // Seeds lie in [-0.5, 0.5).
 #define seeded_f32(bits) (floats_from((bits) >> 9 | 0x3F800000u) - 1.5f)
 #define chaos(Reals, x, pull, push) fma(x, fma(x, x, (Reals)(pull)), (Reals)(push))
-#define step_f32(x, key) chaos(VECTOR(float), x, -0x1.734B86p1f, 0x1.8CB478p-6f)
+#define step_f32(x, key, chain) chaos(VECTOR(float), x, -0x1.734B86p1f, 0x1.8CB478p-6f)
 #define sealed_f32(seal, x) absorb(seal, bits_of_floats(x))
 DEFINE_CHAINS(f32, VECTOR(float), kTurnsPerRound)
 
@@ -74,7 +74,7 @@ DEFINE_CHAINS(f32, VECTOR(float), kTurnsPerRound)
 typedef VECTOR(double) Doubles;
 #define seeded_f64(bits) \
   (doubles_from(widen(bits) * 0x9E3779B97F4A7C15UL >> 12 | 0x3FF0000000000000UL) - 1.5)
-#define step_f64(x, key) chaos(Doubles, x, -0x1.734B86A5C396Dp1, 0x1.8CB4795A3C692p-6)
+#define step_f64(x, key, chain) chaos(Doubles, x, -0x1.734B86A5C396Dp1, 0x1.8CB4795A3C692p-6)
 DEVICE WordVector sealed_f64(WordVector seal, Doubles x) {
   seal = absorb(seal, narrow(bits_of_doubles(x)));
   return absorb(seal, narrow(bits_of_doubles(x) >> 32));
@@ -83,7 +83,8 @@ DEFINE_CHAINS(f64, Doubles, kTurnsPerRound)
 #endif
 
 // A word holds two halves. They have so few values that long chains would all run together, so a
-// round is one turn, and has its own pull in [-2.94, -2.81] and push in [1/64, 1/32).
+// round is one turn, and has its own pull in [-2.94, -2.81]. Each chain has its own push in
+// [1/64, 1/32): a constant, since a third register in each step would cost a sixth of the speed.
 #if HAS_F16
 DEVICE WordVector fma_halves(WordVector a, WordVector b, WordVector c) {
 #if PTX_LEVEL > 0
@@ -102,8 +103,8 @@ DEVICE WordVector fma_halves(WordVector a, WordVector b, WordVector c) {
 #define seeded_f16(bits) \
   fma_halves(((bits) >> 6 & BOTH(0x3FF)) | BOTH(0x3C00), BOTH(0x3C00), BOTH(0xBE00))
 #define pull_of(key) (((key)&BOTH(0x3F)) + BOTH(0xC1A0))
-#define push_of(key) (((key) >> 6 & BOTH(0x3FF)) | BOTH(0x2400))
-#define step_f16(x, key) fma_halves(x, fma_halves(x, x, pull_of(key)), push_of(key))
+#define push_of(chain) BOTH(0x2400 | ((chain)*0x1B5 + 0x93) % 0x400)
+#define step_f16(x, key, chain) fma_halves(x, fma_halves(x, x, pull_of(key)), push_of(chain))
 #define sealed_f16 absorb
 DEFINE_CHAINS(f16, WordVector, 1)
 #endif
@@ -111,7 +112,7 @@ DEFINE_CHAINS(f16, WordVector, 1)
 // A multiply-add, a shift and a logic instruction. Each can be undone, so no error is lost.
 #define seeded_i32(bits) (bits)
 #define sealed_i32 absorb
-DEVICE WordVector step_i32(WordVector x, WordVector key) {
+DEVICE WordVector step_i32(WordVector x, WordVector key, u32 chain) {
   x = x * (key | 1) + 0xD3E4C392u;
   return x ^ (x >> 13);
 }

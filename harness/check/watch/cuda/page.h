@@ -9,7 +9,8 @@ struct Page {
   unsigned long long before;  // the address of a copy of what it held
 };
 
-struct Extent {
+// Laid out as the host's Extent.
+struct Bounds {
   unsigned long long first, end;
 };
 

@@ -64,10 +64,10 @@ __device__ void add_block(Sum* total, Sum own) {
 
 // Adds up each page's digest, and marks the extents that it has a pointer into. Those are sorted.
 extern "C" __global__ void __launch_bounds__(kPageThreads)
-    twinbench_look(const Page* pages, unsigned long long* digests, const Extent* extents,
+    twinbench_look(const Page* pages, unsigned long long* digests, const Bounds* extents,
                    unsigned count, unsigned* reached) {
   const Page page = pages[blockIdx.x / kBlocksOfPage];
-  const Extent hull = count == 0 ? Extent{} : Extent{extents[0].first, extents[count - 1].end};
+  const Bounds hull = count == 0 ? Bounds{} : Bounds{extents[0].first, extents[count - 1].end};
   const auto follow = [&](unsigned long long pointer) {
     if (pointer - hull.first >= hull.end - hull.first) return;
     unsigned low = 0;

@@ -12,11 +12,12 @@ extern "C" void twinbench_play() {
   clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
   const Inside inside;
   std::optional<Workbench> bench;
-  play([&](Capture capture) {
+  const auto open_device = [&] {
     if (device == nullptr) throw Refusal("the device is gone");
-    if (!bench) bench.emplace(device);
-    return std::make_unique<OpenclRig>(*bench, std::move(capture));
-  });
+    bench.emplace(device);
+  };
+  play(open_device,
+       [&](Capture capture) { return std::make_unique<OpenclRig>(*bench, std::move(capture)); });
 }
 
 }  // namespace twinbench::watch

@@ -125,8 +125,9 @@ void transfer(const GraphStep& step, CUstream stream) {
 }
 
 // The watcher in this process takes the captures.
-void take_steps(GraphCapture graph) try {
+void take_steps(const Blob& kept) try {
   CudaWorkbench bench;
+  GraphCapture graph = Json::parse(store().bytes_of(kept));
   for (const GraphStep& step : graph.steps) {
     if (step.launch) bench.function_of(*step.launch);
   }
@@ -145,14 +146,13 @@ void take_steps(GraphCapture graph) try {
 
 extern "C" void twinbench_play() {
   if (!is_watched()) return;
-  if (const auto& graph = plan().replay.graph)
-    return take_steps(Json::parse(store().bytes_of(*graph)));
+  if (const auto& graph = plan().replay.graph) return take_steps(*graph);
   std::optional<CudaWorkbench> bench;
   std::optional<Placer> placer;
-  play([&](Capture capture) {
-    if (!bench) bench.emplace();
-    return std::make_unique<CudaRig>(*bench, placer, std::move(capture));
-  });
+  play([&] { bench.emplace(); },
+       [&](Capture capture) {
+         return std::make_unique<CudaRig>(*bench, placer, std::move(capture));
+       });
 }
 
 }  // namespace twinbench::watch

@@ -5,17 +5,6 @@
 namespace twinbench::watch {
 namespace {
 
-// Each is widened to whole steps, and those that then overlap are joined.
-std::vector<Extent> in_steps(std::vector<Extent> extents, std::uint64_t step) {
-  std::ranges::sort(extents, {}, &Extent::first);
-  std::vector<Extent> joined;
-  for (const auto& [first, end] : extents) {
-    if (joined.empty() || first >= joined.back().end) joined.push_back({first / step * step});
-    joined.back().end = std::max(joined.back().end, (end + step - 1) / step * step);
-  }
-  return joined;
-}
-
 CUmemAllocationProp memory_of(CUdevice device) {
   return {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
 }
@@ -24,6 +13,12 @@ CUmemAllocationProp memory_of(CUdevice device) {
 
 CudaWorkbench::CudaWorkbench() {
   TWINBENCH_MUST("starting the driver", cuInit, 0);
+  // Before a context takes addresses of its own.
+  for (const auto& [first, end] : plan().replay.addresses) {
+    CUdeviceptr given = 0;
+    TWINBENCH_CU(cuMemAddressReserve)(&given, end - first, 0, first, 0);
+    if (given == first) reserved_.push_back({first, end});
+  }
   TWINBENCH_MUST("opening the device", cuDeviceGet, &device, 0);
   TWINBENCH_MUST("opening the device", cuDevicePrimaryCtxRetain, &context, device);
   TWINBENCH_MUST("opening the device", cuCtxSetCurrent, context);
@@ -78,22 +73,14 @@ void CudaWorkbench::launch(CUfunction function, Capture& capture, CUstream to) c
   TWINBENCH_MUST("its launch", cuLaunchKernelEx, &config, function, values.data(), nullptr);
 }
 
-void CudaWorkbench::unmap() {
+void CudaWorkbench::map(const std::vector<Extent>& wanted) {
   for (const auto& [first, end] : std::exchange(mapped_, {}))
     TWINBENCH_CU(cuMemUnmap)(first, end - first);
-  for (const auto& [first, end] : std::exchange(reserved_, {}))
-    TWINBENCH_CU(cuMemAddressFree)(first, end - first);
-}
-
-void CudaWorkbench::map(const std::vector<Extent>& wanted) {
-  constexpr std::uint64_t kReservedStep = 32 << 20;  // the driver takes addresses in such pieces
-  unmap();
-  for (const auto& [first, end] : in_steps(wanted, kReservedStep)) {
-    CUdeviceptr given = 0;
-    TWINBENCH_MUST("reserving its addresses", cuMemAddressReserve, &given, end - first, 0, first,
-                   0);
-    reserved_.push_back({given, given + (end - first)});
-    if (given != first)
+  for (const Extent& one : wanted) {
+    const auto holds_it = [&](const Extent& own) {
+      return own.first <= one.first && one.end <= own.end;
+    };
+    if (std::ranges::none_of(reserved_, holds_it))
       throw Refusal("the addresses of its memory are not free", Refusal::Sequel::needs_luck);
   }
   const CUmemAllocationProp kind = memory_of(device);
@@ -124,20 +111,14 @@ void CudaWorkbench::fill(CUdeviceptr address, const CapturedMemory& memory) cons
 
 std::vector<CUdeviceptr> CudaWorkbench::lay_out(std::span<const CapturedMemory> memories) {
   std::vector<Extent> wanted;
-  for (const CapturedMemory& memory : memories) {
-    if (memory.address != 0)
-      wanted.push_back({memory.address, memory.address + memory.bytes_in_pages()});
-  }
+  add_extents(wanted, memories);
   const CUmemAllocationProp kind = memory_of(device);
   std::size_t step = 0;
   TWINBENCH_MUST("mapping its memory", cuMemGetAllocationGranularity, &step, &kind,
                  CU_MEM_ALLOC_GRANULARITY_MINIMUM);
   wanted = in_steps(wanted, step);
   // Captures in a row often reach into the same pools.
-  if (!std::ranges::equal(wanted, mapped_, [](const Extent& one, const Extent& other) {
-        return one.first == other.first && one.end == other.end;
-      }))
-    map(wanted);
+  if (wanted != mapped_) map(wanted);
   for (const auto& [first, end] : mapped_)
     TWINBENCH_MUST("filling its memory", cuMemsetD8Async, first, filling_of_round(), end - first,
                    stream);

@@ -28,7 +28,6 @@ class CudaWorkbench {
 
  private:
   void map(const std::vector<Extent>& wanted);
-  void unmap();
   void fill(CUdeviceptr address, const CapturedMemory& memory) const;
 
   std::map<std::string, CUmodule> modules_;  // by digest
