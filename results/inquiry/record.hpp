@@ -129,7 +129,7 @@ struct KernelOnDevice {
   std::uint64_t distinct_answers = 0;
   // In the captures that were judged.
   std::uint64_t judged_repeats = 0, differing_repeats = 0;
-  double seconds = 0;  // of all its repeats
+  double seconds_each = 0;  // of a repeat with its comparison, in its slowest round
 };
 
 // What a replay did with the captures of one kernel.

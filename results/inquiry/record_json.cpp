@@ -28,7 +28,7 @@ void each_key(Is<Finding> auto& record, auto key) {
 }
 
 TWINBENCH_JSON(KernelOnDevice, kRequired, device, repeats, distinct_answers, judged_repeats,
-               differing_repeats, seconds)
+               differing_repeats, seconds_each)
 TWINBENCH_JSON(ReplayedKernel, kRequired, name, repeats, distinct_answers, judged, reason, devices,
                placed)
 

@@ -4,6 +4,7 @@ import json
 import struct
 
 import pytest
+from conftest import TEST_LIBRARIES
 from test_resume import halt, soaked, stored
 
 IDS = [f"opencl:{index}" for index in range(4)]
@@ -143,3 +144,14 @@ def test_a_soak_of_the_links_alone_is_resumed_with_its_failure(twinbench):
     twinbench.env["TWINBENCH_FAULT"] = "none"
     assert twinbench.command("run", "--resume", out).code == 1
     assert [pair["verdict"] for pair in stored(out)["opencl:0"]["pairs"]] == ["wrong", "pass"]
+
+
+def test_two_contexts_of_a_card_are_peers_through_cuda(twinbench):
+    if not any(device["backend"] == "cuda" for device in twinbench.devices()):
+        pytest.skip("there is no NVIDIA card with CUDA")
+    twinbench.env["LD_PRELOAD"] = str(TEST_LIBRARIES / "libtwinbench_card_twice.so")
+    names = ("peer/copy", "peer/kernel", "peer/all")
+    run = twinbench.run("--device", "cuda", *(f"--case={name}" for name in names))
+    assert run.code == 0
+    assert verdicts(run, "cuda:0") == {(name, "cuda:1"): "pass" for name in names}
+    assert verdicts(run, "cuda:1") == {(name, "cuda:0"): "pass" for name in names}

@@ -29,12 +29,7 @@ class Player {
       take_turns();
     } else {
       if (repeats_.parts > 0) sweep(kPlacedShare * errand_.seconds, each);
-      std::size_t batch = 1;
-      do {
-        const Stopwatch turn;
-        take(batch);
-        batch = next_batch(batch, turn.seconds());
-      } while (goes_on(errand_.seconds));
+      go_back_to_back();
     }
     repeats_.seconds = each + spent_.seconds();
   }
@@ -58,6 +53,18 @@ class Player {
   std::size_t next_batch(std::size_t batch, double seconds) const {
     const bool was_short = seconds < std::min(kBatchSeconds, errand_.seconds / 8);
     return was_short ? std::min(2 * batch, Rig::kMostAtOnce) : batch;
+  }
+
+  void go_back_to_back() {
+    const Stopwatch all;
+    std::size_t batch = 1, count = 0;
+    do {
+      const Stopwatch turn;
+      take(batch);
+      count += batch;
+      batch = next_batch(batch, turn.seconds());
+    } while (goes_on(errand_.seconds));
+    repeats_.seconds_each = all.seconds() / static_cast<double>(count);
   }
 
   // Each half does without the other's defect. Single parts also make a small launch reach every

@@ -55,7 +55,7 @@ void add_to_kernel(ReplayedKernel& kernel, const Series& series) {
     if (own == kernel.devices.end()) own = kernel.devices.insert(own, {showing.device});
     own->repeats += showing.repeats();
     for (const Repeats& round : showing.rounds) {
-      own->seconds += round.seconds;
+      own->seconds_each = std::max(own->seconds_each, round.seconds_each);
       kernel.placed |= round.parts > 0;
     }
     own->distinct_answers = std::max<std::uint64_t>(own->distinct_answers, showing.answers.size());

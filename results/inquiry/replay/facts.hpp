@@ -106,6 +106,7 @@ struct Repeats {
   std::uint32_t round = 0;
   AnswerCounts answers;
   double seconds = 0;
+  double seconds_each = 0;  // of those that were not placed
   std::string failure;
   bool was_launched = false;          // a failure before that is no doing of the device's
   bool needs_luck = false;            // it may not fail in another process
@@ -127,7 +128,7 @@ TWINBENCH_JSON(GraphCapture, kRequired, memories, steps)
 TWINBENCH_JSON(Placement, kRequired, first, count)
 TWINBENCH_JSON(PlacedRepeats, kRequired, placement, multiprocessors, answers)
 TWINBENCH_JSON(Errand, kRequired, capture, seconds, most_repeats, placements)
-TWINBENCH_JSON(Repeats, kRequired, capture, answers, seconds, failure, was_launched, needs_luck,
-               parts, placed)
+TWINBENCH_JSON(Repeats, kRequired, capture, answers, seconds, seconds_each, failure, was_launched,
+               needs_luck, parts, placed)
 
 }  // namespace twinbench::watch
