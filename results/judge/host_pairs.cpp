@@ -169,6 +169,8 @@ class HostJudge {
     if (gravest != nullptr) {
       blame(host, *gravest, troubled);
     } else if (lacking != nullptr && lacking->status == Status::silent) {
+      // It may be known only by its rank, so its partner's next job counts too.
+      if (is_cleared(lacking->telling->from, Status::silent)) return;
       tell_of_absent(host, Status::silent,
                      as_sentence(fmt::format("It took no part in the sums across hosts: {}",
                                              lacking->telling->reason)));

@@ -82,11 +82,14 @@ def test_the_rounds_single_out_a_bad_host(made_up_cards, name, kind):
     assert codes == ({"a": 3, "b": 1, "c": 3} if kind == "failed" else {"a": 0, "b": 0, "c": 0})
 
 
-def test_a_host_that_never_joins_is_named(made_up_cards):
+def test_a_host_that_never_joins_is_named_until_it_does(made_up_cards):
     codes = start_job(made_up_cards, {"a": {}, "b": {}, "rank 2": None}, "--timeout", "8s")
     assert codes == {"a": 3, "b": 3}
     assert findings_in(made_up_cards) == {("rank 2", "missing", "host")}
     assert host_pairs_in(made_up_cards, "a")["b"]["verdict"] == "pass"
+    made_up_cards.env["TORCHELASTIC_RUN_ID"] = "second"
+    assert start_job(made_up_cards, {"a": {}, "b": {}, "c": {}}) == {"a": 0, "b": 0, "c": 0}
+    assert "missing" not in {kind for _, kind, _ in findings_in(made_up_cards)}
 
 
 def test_two_hosts_cannot_tell_which_is_wrong(made_up_cards):

@@ -308,3 +308,27 @@ def test_the_settings_may_be_written_for_systemd_or_a_shell(
         cluster.settings.unlink()
     assert "(remap-pending)" in reason if drained else reason is None and "healthy" in said
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("trouble", "node", "words"),
+    [
+        ("export TWINBENCH_NCCL_FAULT=wrong", "bad", "It has trouble with good and silent"),
+        ("exit 0", "silent", "It took no part in the sums across hosts"),
+    ],
+)
+def test_rounds_across_hosts_name_a_node(cluster, twinbench, tmp_path, trouble, node, words):
+    twinbench.use_stand_ins_for_cuda(1)
+    program = script(
+        tmp_path / "by-node",
+        f"""export TWINBENCH_CUDA_HOST=$SLURMD_NODENAME
+        if [ "$1 $SLURMD_NODENAME" = "run {node}" ]; then {trouble}; fi
+        exec '{BINARY}' "$@"
+        """,
+    )
+    env = {**twinbench.env, "TWINBENCH": program, "TWINBENCH_OUT": str(tmp_path)}
+    work = ("peer", "--quick", "--device=cuda", "--across-hosts", "--timeout=10s")
+    assert words in batch(cluster, env, "good,bad,silent", 1, work)
+    (folder,) = tmp_path.glob("job-*")
+    findings = json.loads(twinbench.command("compare", folder, "--json").stdout)["findings"]
+    assert {finding["host"] for finding in findings} == {node}
