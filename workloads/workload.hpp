@@ -48,10 +48,11 @@ struct CaseInfo {
   bool stays_bound = false;
   // With any, its answer counts the wrong words of each pair, under pair_key().
   Company company = Company::none;
-  bool spans_hosts = false;               // it takes a Gathering, and then needs no peer
-  Ceiling measures = Ceiling::none;       // set in probes alone
-  const Program* slow_program = nullptr;  // that is worth building while earlier cases run
-  std::string input_path;                 // the user's file or folder; empty for generated input
+  bool spans_hosts = false;          // it takes a Gathering, and then needs no peer
+  Ceiling measures = Ceiling::none;  // set in probes alone
+  // Names the programs that are worth building while earlier cases run.
+  void (*expect_programs)(Device&) = nullptr;
+  std::string input_path;  // the user's file or folder; empty for generated input
 };
 
 // The device is number 0, and its peers follow.

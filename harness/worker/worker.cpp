@@ -159,9 +159,9 @@ class Worker {
     }
     for (const PlannedCase& planned : catalogue_) {
       const std::vector<std::string>& named = order.selection.cases;
-      if (planned.info().slow_program != nullptr &&
+      if (planned.info().expect_programs != nullptr &&
           (named.empty() || std::ranges::count(named, planned.info().name) > 0))
-        expect_program(*device_, *planned.info().slow_program);
+        planned.info().expect_programs(*device_);
     }
     reading_.get();
     bench_.emplace(*device_);

@@ -150,7 +150,7 @@ def test_two_contexts_of_a_card_are_peers_through_cuda(twinbench):
     if not any(device["backend"] == "cuda" for device in twinbench.devices()):
         pytest.skip("there is no NVIDIA card with CUDA")
     twinbench.env["LD_PRELOAD"] = str(TEST_LIBRARIES / "libtwinbench_card_twice.so")
-    names = ("peer/copy", "peer/kernel", "peer/all")
+    names = ("peer/copy", "peer/all")  # the driver gives a card no direct route to itself
     run = twinbench.run("--device", "cuda", *(f"--case={name}" for name in names))
     assert run.code == 0
     assert verdicts(run, "cuda:0") == {(name, "cuda:1"): "pass" for name in names}

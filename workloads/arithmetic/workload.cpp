@@ -8,6 +8,7 @@
 #include "platform/quantities.hpp"
 #include "programs/arithmetic.hpp"
 #include "programs/arithmetic_generated.hpp"
+#include "programs/arithmetic_generated_hopper.hpp"
 #include "workloads/arithmetic/generated/job.hpp"
 #include "workloads/arithmetic/job.hpp"
 #include "workloads/audit/random.hpp"
@@ -27,6 +28,15 @@ constexpr std::array<Load, 8> kLoads = {{
     {"atomic", predict_atomic, 32, 16, false},
 }};
 
+void expect_programs(Device& device) {
+  expect_program(device, programs::arithmetic);
+}
+
+void expect_generated_programs(Device& device) {
+  expect_program(device, programs::arithmetic_generated);
+  if (device.info().ptx_level == 90) expect_program(device, programs::arithmetic_generated_hopper);
+}
+
 Cases plan(const Request& request) {
   std::optional<u32> rounds;
   if (const auto text = request.option("--rounds"))
@@ -38,11 +48,12 @@ Cases plan(const Request& request) {
     // The ones that draw the most power.
     const bool hot = load.name == "tensor" || load.name == "f64";
     const CaseInfo info{.name = "arithmetic/" + std::string(load.name),
+                        .revision = load.name == "f16" ? 2 : 1,
                         .unit = "op/s",
                         .shareable = false,
                         .soak_weight = hot ? 8.0 : 1.0,
                         .fills_gaps = hot,
-                        .slow_program = &programs::arithmetic};
+                        .expect_programs = expect_programs};
     cases.push_back(make_case(info, [&load, rounds, choice, seed = request.seed](
                                         Device& device, Launcher& launcher) {
       if (load.name == "tensor" && device.info().matrix_lanes > 0)
@@ -55,7 +66,7 @@ Cases plan(const Request& request) {
                       .shareable = false,
                       .soak_weight = 24,
                       .follows_pause = true,
-                      .slow_program = &programs::arithmetic_generated};
+                      .expect_programs = expect_generated_programs};
   cases.push_back(make_case(info, [choice](Device& device, Launcher& launcher) {
     return generated::make_job(choice, device, launcher);
   }));
