@@ -50,7 +50,8 @@ inline Signature parse_signature(std::string text) {
 // run to kilobytes, so a long one is cut, and ends in a digest of it all.
 inline std::string name_of_instance(std::string text) {
   constexpr std::size_t kMostBytes = 160;
-  const std::string name = parse_signature(text).name, digest = platform::digest_of(text);
+  std::string name = parse_signature(text).name;
+  const std::string digest = platform::digest_of(text);
   boost::erase_all(text, kUnnamedNamespace);
   const std::size_t start = text.find(name + '<');
   if (start == std::string::npos) return name;

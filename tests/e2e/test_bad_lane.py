@@ -46,7 +46,8 @@ CHOOSY = [
         for band in (LARGE, TINY)
     ),
     *((name, 0, LARGE, 0) for name in ("div.rn.f32", "div.rn.f64", "rcp.", "cvt.rn.bf16", "mma.")),
-    *((name, 0, TINY, 0) for name in ("rsqrt.approx.f32", "sqrt.rn.f32", "cvt.rn.f16.f32", "mma.")),
+    *((name, 0, TINY, 0) for name in ("cvt.rn.f16.f32", "mma.")),
+    *((name, 0, TINY, 1) for name in ("rsqrt.approx.f32", "sqrt.rn.f32")),
     *((name, 0, SUBNORMAL, 1) for name in ("mul.rn.f32", "lg2.approx.f32", "cvt.rn.bf16x2")),
     *((name, 1, 100, 0) for name in NOW_AND_THEN.split()),
     *((name, 3, 100_000, 0) for name in ("add.rn.f32", "ex2.approx", "mad.lo.s32")),
@@ -167,4 +168,6 @@ def test_a_choosy_fault_on_a_card(twinbench, instruction, bit, values, operand):
     print("found by", effort, failed["name"], finding.get("instruction"))
     assert (finding["kind"], finding["multiprocessors"]) == ("arithmetic", [57])
     if one_in < 100_000:
-        assert finding["instruction"].startswith(instruction)
+        # A comparison's result is read through a selp.
+        names = (instruction, "setp") if instruction.startswith("selp") else instruction
+        assert finding["instruction"].startswith(names)

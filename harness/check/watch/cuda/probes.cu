@@ -2,6 +2,9 @@
 
 #include "harness/check/watch/cuda/page.h"
 
+// The driver gives addresses as numbers.
+// NOLINTBEGIN(performance-no-int-to-ptr)
+
 // Adds to counts[0] the words that look like a NaN which a device makes, alone or as two short
 // ones, and to counts[1] those that look like a host's.
 extern "C" __global__ void twinbench_count_nans(const unsigned* words, size_t count, unsigned mask,
@@ -129,3 +132,5 @@ extern "C" __global__ void twinbench_find_multiprocessors(unsigned* seen) {
   for (const long long start = clock64(); clock64() - start < 20000;) {
   }
 }
+
+// NOLINTEND(performance-no-int-to-ptr)

@@ -25,6 +25,7 @@ DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* ce
   u64 of_b = descriptor_of(tiles, kPartOfB, 0);
   // The last step's readers are done.
   local_barrier();
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): a term of a sum
 #define COUNT_PRODUCTS(group, form, name, columns, last) +((columns) > 0 ? 1 : 0)
   if (instruction < 0 HOPPER_INSTRUCTIONS(COUNT_PRODUCTS)) {
     write_tiles(tiles, a, b, c);
@@ -36,7 +37,7 @@ DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* ce
   case __COUNTER__ - kFirstRow:                   \
     form(name, columns, last)
   switch (instruction) {
-    HOPPER_INSTRUCTIONS(EXECUTE)
+    HOPPER_INSTRUCTIONS(EXECUTE)  // NOLINT(bugprone-branch-clone): their PTX differs
     default:
       return 0;
   }
