@@ -70,7 +70,7 @@ class HostRounds {
   }
 
   HostPair blank(const std::string& to) const {
-    return {.job = place_.job, .from = own_.host, .to = to, .verdict = CaseVerdict::skipped};
+    return {.job = job_, .from = own_.host, .to = to, .verdict = CaseVerdict::skipped};
   }
 
   HostPair meet(std::size_t partner, std::uint64_t round) {
@@ -88,6 +88,13 @@ class HostRounds {
                                                    : "it had stopped, or gone on";
     } else {
       measure(pair, partner < place_.rank ? std::vector{*other, own_} : std::vector{own_, *other});
+      board_.post([&](Notice& own) { own.summed = round; });
+      const bool is_wrong =
+          pair.verdict == CaseVerdict::wrong || pair.verdict == CaseVerdict::unstable;
+      if (is_failure(pair.verdict) && !is_wrong && !board_.outlasts(partner, round)) {
+        pair.is_silent = true;
+        pair.reason = "it stopped during a sum";
+      }
     }
     return pair;
   }
@@ -164,6 +171,7 @@ class HostRounds {
   const PeerGroup& party_;
   DeviceSession& any_;
   PeerGroup sound_ = party_;
+  std::string job_ = board_.name_job();
   Notice own_;
   std::vector<std::string> gaps_;
 };

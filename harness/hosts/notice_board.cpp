@@ -7,13 +7,14 @@
 #include <random>
 
 #include "harness/supervisor/worker_handle.hpp"
+#include "platform/digest.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
 #include "results/json/json.hpp"
 
 namespace twinbench {
 
-TWINBENCH_JSON(Notice, kRequired, host, token, beat, rounds, cards, has_left, pairs)
+TWINBENCH_JSON(Notice, kRequired, host, token, beat, rounds, summed, cards, has_left, pairs)
 
 namespace {
 
@@ -76,6 +77,25 @@ void NoticeBoard::glance_at(std::size_t rank) {
 }
 
 std::optional<Notice> NoticeBoard::await(std::size_t rank, std::uint64_t rounds) {
+  return await(rank, [&](const Notice& other) { return other.rounds >= rounds; });
+}
+
+bool NoticeBoard::outlasts(std::size_t rank, std::uint64_t round) {
+  const auto is_past = [&](const Notice& one) { return one.summed >= round || one.rounds > round; };
+  const auto other = await(rank, is_past);
+  return other && is_past(*other);
+}
+
+// After the process of the lowest rank that lives.
+std::string NoticeBoard::name_job() {
+  for (std::size_t rank = 0; rank < place_.rank; ++rank) {
+    if (const auto other = await(rank, 0)) return platform::digest_of(place_.job + other->token);
+  }
+  return platform::digest_of(place_.job + own_.token);
+}
+
+std::optional<Notice> NoticeBoard::await(std::size_t rank,
+                                         const std::function<bool(const Notice&)>& holds) {
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     if (run_is_stopping()) throw RunStopped();
     glance_at(rank);
@@ -84,8 +104,7 @@ std::optional<Notice> NoticeBoard::await(std::size_t rank, std::uint64_t rounds)
       throw InputError(
           fmt::format("--across-hosts: two tasks run on {}; start one on each host", own_.host));
     }
-    if (other.is_alive && (other.notice->rounds >= rounds || other.notice->has_left))
-      return other.notice;
+    if (other.is_alive && (holds(*other.notice) || other.notice->has_left)) return other.notice;
     if (other.since_change.seconds() > patience_seconds_) return std::nullopt;
   }
 }

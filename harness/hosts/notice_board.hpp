@@ -18,6 +18,7 @@ struct Notice {
   std::string host, token;  // the token is of this process alone
   std::uint64_t beat = 0;
   std::uint64_t rounds = 0;  // that it has come to
+  std::uint64_t summed = 0;  // the last of them whose sum it has seen to its end
   std::uint64_t cards = 0;
   bool has_left = false;
   std::vector<HostPair> pairs;
@@ -41,6 +42,10 @@ class NoticeBoard {
   // Its notice, once it has come to so many rounds or has left. Nothing once it has been silent for
   // too long. Throws RunStopped, and InputError if it has this host's name.
   std::optional<Notice> await(std::size_t rank, std::uint64_t rounds);
+  // Whether it lives to the end of that round's sum.
+  bool outlasts(std::size_t rank, std::uint64_t round);
+  // Of this start of the job: torchrun's variables are the same at each.
+  std::string name_job();
   std::string name_of(std::size_t rank) const;
 
  private:
@@ -51,6 +56,7 @@ class NoticeBoard {
   };
 
   void glance_at(std::size_t rank);
+  std::optional<Notice> await(std::size_t rank, const std::function<bool(const Notice&)>& holds);
 
   JobPlace place_;
   std::filesystem::path folder_;

@@ -75,6 +75,15 @@ CsvRecord pair_record(CsvRecord record, const Pair& pair) {
   return record;
 }
 
+CsvRecord host_pair_record(CsvRecord record, const HostPair& pair) {
+  record["case"] = "peer/all-reduce with " + (pair.to.empty() ? "all hosts" : pair.to);
+  record["verdict"] = to_string(pair.verdict);
+  record["unit"] = "B/s";
+  record["message"] = pair.reason;
+  if (pair.rate) record["rate"] = fmt::to_string(*pair.rate);
+  return record;
+}
+
 }  // namespace
 
 std::string render_csv(const Judgement& judgement) {
@@ -87,6 +96,9 @@ std::string render_csv(const Judgement& judgement) {
         text += csv_line(case_record(record, judgement, result));
       for (const Pair& pair : run->pairs.value_or(std::vector<Pair>()))
         text += csv_line(pair_record(record, pair));
+      for (const HostPair& pair : run->host_pairs) {
+        if (pair.from == run->device.host) text += csv_line(host_pair_record(record, pair));
+      }
     }
   }
   for (const Concern& concern : judgement.concerns) {

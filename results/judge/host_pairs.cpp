@@ -50,6 +50,16 @@ std::vector<HostJob> host_jobs_of(const Judgement& judgement) {
   return jobs;
 }
 
+// One that found two or more silent, and met none, was itself late or cut off from the folder.
+bool was_alone(const HostJob& job, HostName host) {
+  std::size_t silent = 0;
+  for (auto own = job.reports.lower_bound({host, ""});
+       own != job.reports.end() && own->first.first == host; ++own, ++silent) {
+    if (!own->second->is_silent) return false;
+  }
+  return silent >= 2;
+}
+
 // A host that waits for one which has skipped its part fails through no fault of their link.
 Status status_of_both(const HostPair& one, const HostPair& other) {
   if (one.verdict == CaseVerdict::skipped || other.verdict == CaseVerdict::skipped)
@@ -63,10 +73,14 @@ void link_hosts(HostJob& job) {
   for (const auto& [ends, pair] : job.reports) {
     if (pair->to.empty()) continue;
     const auto back = job.reports.find({pair->to, pair->from});
-    const Status status = status_of_both(*pair, back == job.reports.end() ? *pair : *back->second);
+    const bool is_alone = was_alone(job, pair->from);
+    const Status status =
+        is_alone || was_alone(job, pair->to)
+            ? Status::skipped
+            : status_of_both(*pair, back == job.reports.end() ? *pair : *back->second);
     HostLink link = job.links[pair->from][pair->to];
     if (link.telling == nullptr || status < link.status ||
-        (status == link.status && pair->verdict == CaseVerdict::skipped))
+        (status == link.status && (is_alone || pair->verdict == CaseVerdict::skipped)))
       link = {status, pair, link.best_rate};
     link.best_rate = std::max(link.best_rate, pair->best_rate);
     job.links[pair->from][pair->to] = job.links[pair->to][pair->from] = link;
@@ -92,16 +106,24 @@ bool is_bad(const HostLink& link) {
   return link.status < Status::pass && link.status != Status::silent;
 }
 
-// It has trouble with two or more, each of which has less of it and is sound with another.
-bool is_singled_out(const HostJob& job, HostName host) {
+bool is_right(const HostLink& link) {
+  return link.status == Status::pass || link.status == Status::slow;
+}
+
+// It has this kind of trouble, slowness or failure, with two or more, each of which has less of it
+// and is free of it with another.
+bool is_singled_out(const HostJob& job, HostName host, bool as_slow) {
   const auto count = [&](HostName one, auto holds) {
     return std::ranges::count_if(job.links.at(one),
                                  [&](const auto& link) { return holds(link.second); });
   };
-  const auto is_sound = [](const HostLink& link) { return link.status == Status::pass; };
+  const auto has_it = [&](const HostLink& link) {
+    return is_bad(link) && (link.status == Status::slow) == as_slow;
+  };
+  const auto is_free = [&](const HostLink& link) { return is_right(link) && !has_it(link); };
   return std::ranges::count_if(job.links.at(host), [&](const auto& link) {
-           return is_bad(link.second) && count(link.first, is_sound) > 0 &&
-                  count(link.first, is_bad) < count(host, is_bad);
+           return has_it(link.second) && count(link.first, is_free) > 0 &&
+                  count(link.first, has_it) < count(host, has_it);
          }) >= 2;
 }
 
@@ -124,9 +146,10 @@ class HostJudge {
 
   void judge_link_ends() {
     for (const auto& [host, links] : job_.links) {
-      if (is_singled_out(job_, host)) guilty_.insert(host);
-      for (const auto& [other, link] : links)
-        any_passed_ |= link.status >= Status::slow && link.status != Status::skipped;
+      for (const bool as_slow : {false, true}) {
+        if (is_singled_out(job_, host, as_slow)) guilty_.insert({host, as_slow});
+      }
+      for (const auto& [other, link] : links) any_passed_ |= is_right(link);
     }
     for (const auto& [host, links] : job_.links) judge_host(host, links);
   }
@@ -150,6 +173,21 @@ class HostJudge {
   }
 
  private:
+  bool is_guilty(HostName host, const HostLink& link) const {
+    return guilty_.contains({host, link.status == Status::slow});
+  }
+
+  // Where both ends are guilty, a host answers for its links with innocent ones, if it has any.
+  bool answers_for(HostName host, HostName other) const {
+    const auto& links = job_.links.at(host);
+    const HostLink& link = links.at(other);
+    if (!is_bad(link) || !is_guilty(other, link)) return is_bad(link);
+    return is_guilty(host, link) && std::ranges::none_of(links, [&](const auto& one) {
+             return is_bad(one.second) && is_guilty(host, one.second) &&
+                    !is_guilty(one.first, one.second);
+           });
+  }
+
   void judge_host(HostName host, const std::map<HostName, HostLink>& links) {
     std::vector<std::string> troubled, sound;
     const HostLink *gravest = nullptr, *lacking = nullptr;
@@ -162,25 +200,42 @@ class HostJudge {
               ? link.telling->to == host
               : link.status == Status::skipped && link.telling->from == host)
         lacking = &link;
-      if (!is_bad(link) || (guilty_.contains(other) && !guilty_.contains(host))) continue;
+      if (!answers_for(host, other)) continue;
       troubled.emplace_back(other);
       if (gravest == nullptr || link.status < gravest->status) gravest = &link;
     }
     if (gravest != nullptr) {
-      blame(host, *gravest, troubled);
+      blame(host, in_own_words(host, *gravest), troubled);
     } else if (lacking != nullptr && lacking->status == Status::silent) {
       // It may be known only by its rank, so its partner's next job counts too.
       if (is_cleared(lacking->telling->from, Status::silent)) return;
       tell_of_absent(host, Status::silent,
-                     as_sentence(fmt::format("It took no part in the sums across hosts: {}",
+                     as_sentence(fmt::format("It is missing from the sums across hosts: {}",
                                              lacking->telling->reason)));
     } else if (&job_ == &jobs_.back()) {
       for (const Heard& card : cards_of(host)) rule_on(card, lacking, sound);
+      // A host judges its own files alone, and lacks all others'.
+      if (job_.runs.size() > 1 && !job_.runs.contains(host) && !sound.empty()) {
+        tell_of_absent(host, Status::missing,
+                       "It took part in the sums across hosts, but its results are not here.");
+      }
     }
   }
 
+  static HostName other_end(HostName host, const HostLink& link) {
+    return link.telling->from == host ? link.telling->to : link.telling->from;
+  }
+
+  // Its partner sees only that it has gone.
+  HostLink in_own_words(HostName host, HostLink link) const {
+    const auto own = job_.reports.find({host, other_end(host, link)});
+    if (own != job_.reports.end() && as_status(own->second->verdict) == link.status)
+      link.telling = own->second;
+    return link;
+  }
+
   void blame(HostName host, const HostLink& link, const std::vector<std::string>& troubled) {
-    if (guilty_.contains(host)) {
+    if (is_guilty(host, link)) {
       return refute(host, link.status, Subject::host, false,
                     fmt::format("It has trouble with {}, which are sound with others. {}",
                                 list_of(troubled, 4), tell_of(link)),
@@ -192,14 +247,21 @@ class HostJudge {
     if (!job_.runs.contains(host)) return;  // the other end has it
     refute(host, link.status, is_everywhere ? Subject::host : Subject::pair,
            !any_passed_ && !is_wrong_answer(link.status), tell_of(link),
-           any_passed_ ? "Look at both hosts' cables and ports, and run it again."
-                       : "No two hosts passed, so look at the network and NCCL's settings first: "
-                         "NCCL_DEBUG=INFO tells which interface it takes. Three hosts or more can "
-                         "single one out.");
+           any_passed_
+               ? "Look at both hosts' cables and ports, and run it again on the two."
+               : fmt::format("No two hosts passed, so look at the network and NCCL's settings "
+                             "first: NCCL_DEBUG=INFO tells which interface it takes.{}",
+                             is_everywhere ? "" : " Three hosts or more can single one out."),
+           any_passed_ ? other_end(host, link) : "");
   }
 
   void rule_on(const Heard& card, const HostLink* lacking, const std::vector<std::string>& sound) {
-    if (lacking != nullptr) {
+    if (lacking != nullptr && lacking->telling->is_silent) {
+      hearing_.leave_open(
+          card, "links between hosts",
+          {Claim::peer_links, Standing::open, "It met no other host of its job.",
+           "Start all hosts at once, with one --out that they share.", Subject::host});
+    } else if (lacking != nullptr) {
       hearing_.leave_open(
           card, "links between hosts",
           {Claim::peer_links, Standing::open,
@@ -221,14 +283,20 @@ class HostJudge {
     return cards;
   }
 
-  // By a later job in which it passed with all that it met.
-  bool is_cleared(HostName host, Status status) const {
+  // By a later job in which its sums were right with all that it met: with two, if it had met two,
+  // and with the `partner` of a bad pair.
+  bool is_cleared(HostName host, Status status, HostName partner = "") const {
     if (hearing_.options.accepting && is_wrong_answer(status)) return false;
     return std::ranges::any_of(jobs_, [&](const HostJob& later) {
       const auto own = later.links.find(host);
-      return job_.started > 0 && later.started > job_.started && own != later.links.end() &&
-             std::ranges::all_of(own->second,
-                                 [](auto& link) { return link.second.status == Status::pass; });
+      if (job_.started <= 0 || later.started <= job_.started || own == later.links.end())
+        return false;
+      const auto& met = own->second;
+      const auto before = job_.links.find(host);
+      return (met.size() > 1 || before == job_.links.end() || before->second.size() == 1) &&
+             (partner.empty() || met.contains(partner)) &&
+             std::ranges::all_of(met, [](auto& link) { return is_right(link.second); }) &&
+             !(status == Status::slow && is_singled_out(later, host, true));
     });
   }
 
@@ -246,12 +314,12 @@ class HostJudge {
   }
 
   void refute(HostName host, Status status, Subject subject, bool is_doubt,
-              const std::string& message, const char* next) {
+              const std::string& message, const std::string& next, HostName partner = "") {
     static const Pair kOfHosts;
     if (!job_.runs.contains(host)) return tell_of_absent(host, status, message);
     for (const auto& [view, run] : job_.runs.at(host)) {
       hearing_.of_failed_pairs.insert(run);
-      if (is_cleared(host, status)) continue;
+      if (is_cleared(host, status, partner)) continue;
       Concern& concern = hearing_.refute(Claim::peer_links, status, view, {run}, message);
       concern.pair = &kOfHosts;
       concern.subject = subject;
@@ -263,7 +331,7 @@ class HostJudge {
   Hearing& hearing_;
   const std::vector<HostJob>& jobs_;
   const HostJob& job_;
-  std::set<HostName> guilty_;
+  std::set<std::pair<HostName, bool>> guilty_;  // and whether of slowness
   bool any_passed_ = false;
 };
 

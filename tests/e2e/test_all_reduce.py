@@ -87,9 +87,45 @@ def test_a_host_that_never_joins_is_named_until_it_does(made_up_cards):
     assert codes == {"a": 3, "b": 3}
     assert findings_in(made_up_cards) == {("rank 2", "missing", "host")}
     assert host_pairs_in(made_up_cards, "a")["b"]["verdict"] == "pass"
-    made_up_cards.env["TORCHELASTIC_RUN_ID"] = "second"
     assert start_job(made_up_cards, {"a": {}, "b": {}, "c": {}}) == {"a": 0, "b": 0, "c": 0}
     assert "missing" not in {kind for _, kind, _ in findings_in(made_up_cards)}
+
+
+def test_a_slow_host_does_not_answer_for_its_partners_wrong_word(made_up_cards):
+    start_job(made_up_cards, {"a": {}, "b": fault("slow"), "c": fault("wrong"), "d": {}, "e": {}})
+    findings = findings_in(made_up_cards)
+    assert {host for host, kind, _ in findings if kind == "failed"} == {"c"}
+
+
+def test_a_repaired_host_is_cleared_only_by_two_partners(made_up_cards):
+    start_job(made_up_cards, {"a": {}, "b": fault("dead"), "c": {}})
+    assert "on b: " in made_up_cards.command("compare", "shared").stdout.replace("\n", " ")
+    start_job(made_up_cards, {"a": {}, "b": {}})
+    assert ("b", "failed", "host") in findings_in(made_up_cards)
+    start_job(made_up_cards, {"a": {}, "b": {}, "c": {}})
+    assert "failed" not in {kind for _, kind, _ in findings_in(made_up_cards)}
+
+
+def test_a_late_host_makes_no_other_silent(made_up_cards):
+    start_job(made_up_cards, {"a": {}, "b": {}, "c": None}, "--timeout", "8s")
+    start_job(made_up_cards, {"a": None, "b": None, "c": {}}, "--timeout", "8s")
+    hosts = {host for host, *_ in findings_in(made_up_cards)}
+    assert "rank 2" in hosts and hosts <= {"rank 2", "c"}
+
+
+def test_a_host_that_is_killed_in_a_sum_leaves_its_partner_clear(made_up_cards):
+    start_job(made_up_cards, {"a": {}, "b": fault("killed")}, "--timeout", "8s")
+    findings = json.loads(made_up_cards.command("compare", "shared", "--json").stdout)["findings"]
+    assert [one["host"] for one in findings if one["claim"] == "peer-links"] == ["b"]
+
+
+def test_the_results_of_a_partner_are_missed(made_up_cards):
+    start_job(made_up_cards, {"a": {}, "b": {}, "c": {}})
+    rows = made_up_cards.command("export", "shared", "--format", "csv").stdout
+    assert rows.count("peer/all-reduce with ") == 9
+    for file in (made_up_cards.folder / "shared").glob("c-*.json"):
+        file.unlink()
+    assert ("c", "missing", "host") in findings_in(made_up_cards)
 
 
 def test_two_hosts_cannot_tell_which_is_wrong(made_up_cards):

@@ -130,6 +130,12 @@ def test_a_lone_device_has_no_links_and_does_not_pass_them(twinbench):
     assert run.code == 3 and "needs two devices" in run.stdout
 
 
+def test_a_gap_outlasts_a_resumption(twinbench):
+    inject(twinbench, "none", devices=1)
+    run = twinbench.run("fill", "peer", "--quick")
+    assert twinbench.command("run", "--resume", run.out).code == 3
+
+
 def test_a_soak_ends_with_the_links(twinbench):
     twinbench.disguise_as_cards(fault="link-flip")
     twinbench.env["TWINBENCH_FAULT_LINKS"] = "1>0"

@@ -3,11 +3,15 @@
 //
 //   wrong  one word that this process sends     slow  each sum takes it 0.3 s more
 //   dead   it cannot start                      hung  it never sends
+//   killed its run is killed in a sum
 //
 // and `local` spoils one word of any sum.
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -84,6 +88,10 @@ ncclResult_t add_up(const std::vector<Pending>& calls) {
     words[count / 3] ^= 16;
   if (count > 1 && is_shared && fault_is("slow")) std::this_thread::sleep_for(300ms);
   if (is_shared && fault_is("hung")) std::this_thread::sleep_for(1h);
+  if (is_shared && fault_is("killed")) {
+    kill(getppid(), SIGKILL);
+    _exit(1);
+  }
   words.push_back(calls.size());
   send(words, first);
   if (!add_received(total, first)) return ncclRemoteError;

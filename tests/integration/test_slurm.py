@@ -314,7 +314,7 @@ def test_the_settings_may_be_written_for_systemd_or_a_shell(
     ("trouble", "node", "words"),
     [
         ("export TWINBENCH_NCCL_FAULT=wrong", "bad", "It has trouble with good and silent"),
-        ("exit 0", "silent", "It took no part in the sums across hosts"),
+        ("exit 0", "silent", "It is missing from the sums across hosts"),
     ],
 )
 def test_rounds_across_hosts_name_a_node(cluster, twinbench, tmp_path, trouble, node, words):
