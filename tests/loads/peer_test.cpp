@@ -9,6 +9,8 @@ TWINBENCH_ON_EVERY_DEVICE(Peer);
 
 // A device is its own peers, so that one card is enough for the backend's side.
 TEST_P(Peer, EveryWordArrivesHoweverTheJobIsCut) {
+  if (device().info().backend == Backend::opencl && device().info().ptx_level > 0)
+    GTEST_SKIP() << "NVIDIA's OpenCL refuses a context that has one card twice";
   const std::size_t index = std::stoul(GetParam().substr(GetParam().find(':') + 1));
   const auto with_peers = open_device(device().info().backend, index, {index, index});
   for (const auto& to_run : plan(workload("peer"), {})) {
