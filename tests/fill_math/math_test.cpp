@@ -62,7 +62,8 @@ TEST(MathFunctions, AreWhatTheirNamesSay) {
       {"exp", 7.389056},  {"log", 0.693147},   {"pow", 8},          {"sin", 0.909297},
       {"cos", -0.416147}, {"tan", -2.185040},  {"atan2", 0.588003}, {"tanh", 0.964028}};
   for (unsigned id = 0; id < kFunctions; ++id) {
-    EXPECT_NEAR(kFunctionTable[id].precise(2, 3, 5), at_2_3_5.at(kFunctionTable[id].name), 1e-6)
+    EXPECT_NEAR(static_cast<double>(kFunctionTable[id].precise(2, 3, 5)),
+                at_2_3_5.at(kFunctionTable[id].name), 1e-6)
         << id;
   }
 }

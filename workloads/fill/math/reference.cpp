@@ -1,6 +1,7 @@
 #include "workloads/fill/math/reference.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 
@@ -10,10 +11,8 @@
 namespace twinbench::fill::math {
 namespace {
 
-static_assert(std::numeric_limits<long double>::digits >= 64);
-
 // Results stay clear of zero and the denormals, which a device may flush, and of the poison.
-constexpr long double kSmallestResult = 0x1p-40L;
+constexpr int kSmallestExponent = -40;
 
 template <typename Real>
 Real draw(Domain domain, Random& random) {
@@ -48,10 +47,10 @@ Samples<Real>::Samples(std::uint64_t seed) : operands_(3 * kSamples), truths_(kS
       const Real y = operands_[kSamples + sample] = draw<Real>(function.others, random);
       const Real z = operands_[2 * kSamples + sample] = draw<Real>(function.others, random);
       const auto precise = function.precise(x, y, z);
-      if (std::abs(precise) < kSmallestResult) continue;
+      const int exponent = quad::ilogb(precise);
+      if (exponent < kSmallestExponent) continue;
       const Real nearest = rounded_once(id, x, y, z).value_or(static_cast<Real>(precise));
-      const double ulps_per_one =
-          std::ldexp(1.0, std::numeric_limits<Real>::digits - 1 - std::ilogb(precise));
+      const double ulps_per_one = std::ldexp(1.0, std::numeric_limits<Real>::digits - 1 - exponent);
       truths_[sample++] = {nearest, ulps_per_one,
                            static_cast<double>((precise - nearest) * ulps_per_one)};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -31,9 +32,8 @@ class Samples {
 
   // False for NaN.
   bool accepts(std::uint32_t sample, Real value, double bound) const {
-    constexpr double kHostError = 1.0 / 128;  // the reference has 11 bits more than a double
     return bound == kCorrectlyRounded ? value == nearest(sample)
-                                      : error_ulp(sample, value) <= bound + kHostError;
+                                      : error_ulp(sample, value) <= bound;
   }
 
   // How many of `values`, the elements from `first` on, are refused. They are of one function.
