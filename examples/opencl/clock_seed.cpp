@@ -21,10 +21,10 @@ int main(int argc, char** argv) {
 
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
-  srandom(fixed ? 1 : now.tv_nsec);
+  srand(fixed ? 1 : now.tv_nsec);
 
   int darts[2 * kCount];
-  for (int& coordinate : darts) coordinate = random() % 10000;
+  for (int& coordinate : darts) coordinate = rand() % 10000;
   int inside[kCount];
   cl_mem device_darts = make_buffer(gpu.context, sizeof darts, darts);
   cl_mem device_inside = make_buffer(gpu.context, sizeof inside);

@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
   const Gpu gpu = open_gpu();
   cl_kernel search = make_kernel(build(gpu.context, kSource), "search");
   if (has_flag(argc, argv, "--rounds-for")) {
-    printf("%lu\n", rounds_for(number, gpu, search));
+    printf("%" PRIu64 "\n", rounds_for(number, gpu, search));
     return 0;
   }
   const cl_ulong rounds = number >= 1 ? static_cast<cl_ulong>(number) : rounds_for(3, gpu, search);
@@ -66,5 +66,6 @@ int main(int argc, char** argv) {
   read_buffer(gpu.queue, device_hits, sizeof hits, hits);
   cl_ulong total = 0;
   for (const cl_uint found : hits) total += found;
-  printf("%lu of %lu hashes start with 16 zeros (%.1f s)\n", total, rounds * kItems, seconds);
+  printf("%" PRIu64 " of %" PRIu64 " hashes start with 16 zeros (%.1f s)\n", total, rounds * kItems,
+         seconds);
 }

@@ -64,5 +64,6 @@ int main(int argc, char** argv) {
   pthread_t threads[2];
   for (int i = 0; i < 2; ++i) CHECK(pthread_create(&threads[i], nullptr, film, &cameras[i]));
   for (const pthread_t thread : threads) pthread_join(thread, nullptr);
-  printf("the cameras saw %lu and %lu\n", cameras[0].brightness, cameras[1].brightness);
+  printf("the cameras saw %" PRIu64 " and %" PRIu64 "\n", cameras[0].brightness,
+         cameras[1].brightness);
 }

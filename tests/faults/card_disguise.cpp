@@ -16,13 +16,15 @@ cl_icd_dispatch undisguised;
 
 // Empty where the truth will do.
 std::string card_property(cl_device_id device, cl_device_info name) {
-  constexpr cl_device_info kUuid = 0x106A;
+  constexpr cl_device_info kUuid = 0x106A, kLuidValid = 0x106C, kLuid = 0x106D;
   constexpr cl_device_info kBusInfo = 0x410F;
   constexpr cl_device_info kUnifiedMemory = 0x1035;
   if (name == CL_DEVICE_TYPE) return bytes_of(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (name == CL_DEVICE_VENDOR_ID) return bytes_of(cl_uint{0x10DE});
   if (name == kUuid) return std::string(15, '\x5a') + static_cast<char>(index_in_platform(device));
   if (name == kBusInfo) return bytes_of(std::array<cl_uint, 4>{0xabcd, index_in_platform(device)});
+  if (name == kLuidValid) return bytes_of(cl_bool{CL_TRUE});
+  if (name == kLuid) return bytes_of(cl_ulong{index_in_platform(device)});
   if (name == kUnifiedMemory) {
     return bytes_of<cl_bool>(std::getenv("TWINBENCH_FAULT_CARDS") != std::string("discrete"));
   }

@@ -14,6 +14,7 @@
 #include <iterator>
 #include <map>
 #include <mutex>
+#include <new>
 #include <ratio>
 #include <sstream>
 #include <string>
@@ -171,6 +172,10 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice card) {
   return copy(uuid, halves.data(), sizeof halves);
 }
 
+CUresult cuDeviceGetLuid(char* /*luid*/, unsigned* /*nodes*/, CUdevice /*card*/) {
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice card) {
   std::map<CUdevice_attribute, int> known = {{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 8},
                                              {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0xE0 + card},
@@ -180,7 +185,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
-  *address = reinterpret_cast<CUdeviceptr>(std::aligned_alloc(4096, (bytes + 4095) / 4096 * 4096));
+  *address = reinterpret_cast<CUdeviceptr>(::operator new (bytes, std::align_val_t{4096}));
   const std::lock_guard lock(memory_mutex);
   return give(&allocation_ends[*address], *address + bytes);
 }
@@ -188,7 +193,8 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 CUresult cuMemFree(CUdeviceptr address) {
   const std::lock_guard lock(memory_mutex);
   allocation_ends.erase(address);
-  return cuMemFreeHost(at(address));
+  ::operator delete (at(address), std::align_val_t{4096});
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream) {

@@ -86,7 +86,7 @@ std::uint64_t enter(const std::string& function) {
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
   }
-  while (setting("hang") == function) ::pause();
+  while (setting("hang") == function) ::sleep(1);
   return before;
 }
 
