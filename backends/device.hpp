@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,6 +11,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "platform/display.hpp"
 
 // One open CUDA or OpenCL device, as workloads see it: what it is, its memory, copies, kernels and
 // timed waits. Nothing above backends/ needs to know which of the two it is.
@@ -47,6 +50,19 @@ struct DeviceInfo {
   bool embedded_profile = false;  // OpenCL's, whose arithmetic may be less exact
   std::optional<bool> watchdog;
   std::optional<bool> ecc;
+  std::optional<platform::Luid> luid;
+
+  std::optional<platform::MemoryBudget> memory_budget() const {
+    return luid && !shares_host_memory ? platform::memory_budget(*luid) : std::nullopt;
+  }
+  std::uint64_t within_budget(std::uint64_t bytes) const {
+    const auto budget = memory_budget();
+    return budget ? std::min(bytes, budget->left()) : bytes;
+  }
+  // Nothing if it has none, or the system does not say.
+  std::optional<double> watchdog_seconds() const {
+    return watchdog.value_or(false) ? platform::watchdog_seconds() : std::nullopt;
+  }
 };
 
 // An API call that failed. The text holds the call, its place and the driver's words.

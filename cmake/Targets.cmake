@@ -11,11 +11,16 @@ set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # They give false reports inside std::string and std::optional.
   list(APPEND warnings -Wno-restrict -Wno-maybe-uninitialized)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13) # and these inside fmt
+    list(APPEND warnings -Wno-array-bounds -Wno-stringop-overflow -Wno-dangling-reference)
+  endif()
 endif()
 if(TWINBENCH_WERROR)
   list(APPEND warnings -Werror)
 endif()
 target_compile_options(twinbench_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+# Where the processor can, GCC would fuse multiply-adds, and the references would differ by host.
+target_compile_options(twinbench_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 if(TWINBENCH_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
@@ -67,7 +72,12 @@ extern const Program @name@;
     endif()
   endif()
   # A program for processors has no kernels.cu.
-  if(has_cuda AND EXISTS "${folder}/kernels.cu")
+  if(WITH_CUDA AND TWINBENCH_KERNELS_FROM)
+    if(EXISTS "${TWINBENCH_KERNELS_FROM}/generated/programs/${name}/kernels.fatbin")
+      set(cuda_folder "${TWINBENCH_KERNELS_FROM}/generated/programs/${name}")
+      set(fatbin "${cuda_folder}/kernels.fatbin")
+    endif()
+  elseif(has_cuda AND EXISTS "${folder}/kernels.cu")
     set(cuda_folder "${stem}")
     set(fatbin "${stem}/kernels.fatbin")
     list(TRANSFORM roots PREPEND -I OUTPUT_VARIABLE includes)

@@ -63,6 +63,7 @@ twinbench_library(cli
     cli/check_command.cpp
     cli/compare_command.cpp
     cli/devices_command.cpp
+    cli/double_click.cpp
     cli/export_command.cpp
     cli/health_command.cpp
     cli/inquiry_answer.cpp
@@ -81,3 +82,4 @@ target_link_libraries(twinbench PRIVATE twinbench_cli)
 set_target_properties(twinbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_subdirectory(check/watch)
+platform_program(twinbench)

@@ -22,7 +22,8 @@ struct Command {
   std::filesystem::path log;
   std::filesystem::path input;                    // a file; without one, its input is empty
   std::function<void(double seconds)> meanwhile;  // several times a second
-  // The same in each run, or pointers inside arguments would look like new inputs.
+  // The same in each run, where the system allows: or pointers inside arguments would look like new
+  // inputs.
   bool has_fixed_addresses = true;
 };
 
@@ -43,5 +44,8 @@ struct CommandEnd {
 CommandEnd run_command(const Command& command);
 
 std::filesystem::path own_program();
+// A library of twinbench's, by a path that kPreloadVariable can hold. That may lie in `scratch`.
+// Throws EnvironmentError.
+std::filesystem::path own_library(const std::string& name, const std::filesystem::path& scratch);
 
 }  // namespace twinbench::platform

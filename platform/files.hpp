@@ -36,7 +36,8 @@ Handle lock_folder(const std::filesystem::path& folder);
 // Where the user's programs keep what they can make again.
 std::optional<std::filesystem::path> cache_folder();
 
-// While it lives, only their owner may read the files and folders that this process makes.
+// While it lives, only their owner may read the files and folders that this process makes. On
+// Windows they take their folder's rights instead.
 class OwnerOnly {
  public:
   OwnerOnly();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -27,6 +28,9 @@ class Channel {
   void finish_sending();
 
  private:
+  // Adds to `received_`, or sets `closed_`. False if nothing happened in time.
+  bool read_some(double seconds);
+
   Handle connection_;
   std::mutex send_mutex_;
   std::string received_;
@@ -69,8 +73,8 @@ class ChildProcess {
   void abandon();
 
  private:
-  int id_ = 0;
-  std::uint64_t earlier_kills_for_memory_;
+  struct Identity;
+  std::shared_ptr<Identity> identity_;
   std::optional<Channel> channel_;
   std::optional<ExitStatus> status_;
 };
@@ -83,7 +87,8 @@ bool interrupted();
 // Makes a write to a closed pipe, or past the limit on file size, fail instead of killing.
 void survive_failed_writes();
 // Fills each standard stream that is closed, so that no file takes its number and gets what is
-// printed. Writing to a standard output that was closed still fails.
+// printed. Writing to a standard output that was closed still fails. The streams then carry UTF-8
+// as it is.
 void hold_standard_streams();
 
 // Whoever reads this process's output from a pipe then need not wait for its end.

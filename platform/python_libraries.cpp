@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include "platform/add_once.hpp"
+#include "platform/glob.hpp"
+#include "platform/names.hpp"
 
 namespace twinbench::platform {
 namespace {
@@ -24,11 +26,10 @@ Paths entries_of(const std::filesystem::path& folder) {
 
 // A relative one would load code from wherever the command is given.
 Paths paths_in(const char* variable) {
-  constexpr char kSeparator = std::filesystem::path::preferred_separator == '/' ? ':' : ';';
   const char* value = std::getenv(variable);
   std::istringstream list(value == nullptr ? "" : value);
   Paths paths;
-  for (std::string one; std::getline(list, one, kSeparator);) {
+  for (std::string one; std::getline(list, one, kListSeparator);) {
     if (std::filesystem::path(one).is_absolute()) paths.emplace_back(one);
   }
   return paths;
@@ -54,15 +55,20 @@ Paths package_folders(const std::filesystem::path& near) {
 
 }  // namespace
 
+Paths libraries_in(const std::filesystem::path& folder, const std::string& pattern) {
+  Paths found = entries_of(folder);
+  std::erase_if(found, [&](auto& one) { return !matches_glob(pattern, one.filename().string()); });
+  return found;
+}
+
 Paths python_libraries(const std::string& name, const std::filesystem::path& near) {
   Paths found;
   for (const std::filesystem::path& packages : package_folders(near)) {
-    for (const std::filesystem::path& package : entries_of(packages / "nvidia")) {
-      std::error_code absent;
-      for (const char* folder : {"lib", "bin", "bin/x86_64"}) {
-        if (std::filesystem::exists(package / folder / name, absent))
-          found.push_back(package / folder / name);
-      }
+    Paths holders = entries_of(packages / "nvidia");
+    holders.push_back(packages / "torch");  // on Windows it brings its own
+    for (const std::filesystem::path& package : holders) {
+      for (const char* folder : {"lib", "bin", "bin/x86_64"})
+        std::ranges::copy(libraries_in(package / folder, name), std::back_inserter(found));
     }
   }
   return found;

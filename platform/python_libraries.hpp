@@ -11,4 +11,8 @@ namespace twinbench::platform {
 std::vector<std::filesystem::path> python_libraries(const std::string& name,
                                                     const std::filesystem::path& near);
 
+// Those whose names match a shell pattern, as `name` above may be.
+std::vector<std::filesystem::path> libraries_in(const std::filesystem::path& folder,
+                                                const std::string& pattern);
+
 }  // namespace twinbench::platform

@@ -6,12 +6,13 @@
 
 #include "backends/collectives/nccl_calls.hpp"
 #include "backends/cuda/api.hpp"
+#include "platform/names.hpp"
 #include "platform/valid_utf8.hpp"
 
 namespace twinbench::cuda {
 namespace {
 
-constexpr const char* kNcclLibrary = "libnccl.so.2";
+using platform::kNcclLibrary;
 
 #define NCCL_TRY(function, ...) TWINBENCH_DRIVER_CALL(kNcclLibrary, function, __VA_ARGS__)
 #define NCCL(function, ...) check_nccl(NCCL_TRY(function, __VA_ARGS__), #function)

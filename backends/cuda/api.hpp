@@ -7,11 +7,12 @@
 
 #include "backends/device.hpp"
 #include "backends/driver_call.hpp"
+#include "platform/names.hpp"
 
 // CUDA's driver API, found at run time, with errors turned into DeviceError.
 namespace twinbench::cuda {
 
-inline constexpr const char* kDriverLibrary = "libcuda.so.1";
+inline constexpr const char* kDriverLibrary = platform::kCudaLibrary;
 
 // Calls a function of the driver, and gives its status.
 #define TWINBENCH_CUDA_TRY(function, ...) \

@@ -183,7 +183,8 @@ class CudaDevice final : public Device {
     std::size_t total = 0;
     context_.select();
     TWINBENCH_CUDA(cuMemGetInfo, &free, &total);
-    return info_.shares_host_memory ? std::min(free, platform::available_memory()) : free;
+    return info_.shares_host_memory ? std::min(free, platform::available_memory())
+                                    : info_.within_budget(free);
   }
 
   std::unique_ptr<Buffer> allocate(std::uint64_t bytes) override {

@@ -116,6 +116,13 @@ DeviceInfo describe(CUdevice card) {
   info.fp16 = capability >= 53;
   info.ptx_level = capability;
   info.watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+  if constexpr (platform::kCardsHaveLuids) {
+    platform::Luid luid{};
+    unsigned nodes = 0;
+    // A card that drives no display may have none.
+    if (TWINBENCH_CUDA_TRY(cuDeviceGetLuid, luid.data(), &nodes, card) == CUDA_SUCCESS)
+      info.luid = luid;
+  }
   info.ecc = attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED) != 0;
   return info;
 }

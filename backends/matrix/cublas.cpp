@@ -17,11 +17,13 @@
 #include <utility>
 
 #include "backends/matrix/formats.hpp"
+#include "platform/names.hpp"
 
 namespace twinbench::cuda {
 namespace {
 
-constexpr const char* kCublasLibrary = "libcublasLt.so." BOOST_PP_STRINGIZE(CUBLAS_VER_MAJOR);
+const std::string kCublasName = platform::cublas_library(CUBLAS_VER_MAJOR);
+const char* const kCublasLibrary = kCublasName.c_str();
 
 #define CUBLAS_TRY(function, ...) TWINBENCH_DRIVER_CALL(kCublasLibrary, function, __VA_ARGS__)
 #define CUBLAS(function, ...) check_cublas(CUBLAS_TRY(function, __VA_ARGS__), #function)

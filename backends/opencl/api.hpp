@@ -8,12 +8,13 @@
 
 #include "backends/device.hpp"
 #include "backends/opencl/status_names.hpp"
+#include "platform/names.hpp"
 
 // OpenCL's C++ bindings, with errors turned into DeviceError. loader.cpp defines the C functions
 // beneath them, and marks each as a driver's call.
 namespace twinbench::opencl {
 
-inline constexpr const char* kLoaderLibrary = "libOpenCL.so.1";
+inline constexpr const char* kLoaderLibrary = platform::kOpenClLoader;
 
 void check(cl_int status, std::string_view call, const char* file, int line);
 

@@ -99,10 +99,11 @@ std::uint64_t ClDevice::free_memory() {
   // ROCm puts a buffer that does not fit into the host's memory, and the card would go untested.
   constexpr cl_device_info kFreeKibibytesAmd = 0x4039;  // in all, and in the largest block
   if (const auto free = optional_info<std::array<std::size_t, 2>>(handle_, kFreeKibibytesAmd)) {
-    return std::min<std::uint64_t>(info_.memory_bytes, free->front() * 1024);
+    return info_.within_budget(std::min<std::uint64_t>(info_.memory_bytes, free->front() * 1024));
   }
   // OpenCL does not say what is free; a tenth is left for the driver and a desktop.
-  return std::min(info_.memory_bytes, told_free_memory_().value_or(info_.memory_bytes / 10 * 9));
+  return info_.within_budget(
+      std::min(info_.memory_bytes, told_free_memory_().value_or(info_.memory_bytes / 10 * 9)));
 }
 
 std::unique_ptr<Buffer> ClDevice::allocate(std::uint64_t bytes) {

@@ -10,6 +10,7 @@
 #include "backends/opencl/device.hpp"
 #include "backends/opencl/direct_driver.hpp"
 #include "backends/opencl/installed_drivers.hpp"
+#include "platform/names.hpp"
 #include "platform/system.hpp"
 #include "platform/valid_utf8.hpp"
 
@@ -61,6 +62,11 @@ void add_card_identity(const cl::Device& device, const std::string& extensions, 
   if (has("cl_khr_device_uuid")) {
     info.uuid = format_uuid(optional_info<Uuid>(device, kUuidKhr).value_or(Uuid{}), nvidia);
   }
+  constexpr cl_device_info kLuidValidKhr = 0x106C, kLuidKhr = 0x106D;
+  if (platform::kCardsHaveLuids &&
+      optional_info<cl_bool>(device, kLuidValidKhr).value_or(CL_FALSE) != CL_FALSE)
+    info.luid = optional_info<platform::Luid>(device, kLuidKhr);
+  if (platform::watchdog_seconds()) info.watchdog = true;  // unless its driver knows better
   if (has("cl_khr_pci_bus_info")) {
     if (const auto pci = optional_info<std::array<cl_uint, 4>>(device, kPciBusInfoKhr)) {
       info.pci = format_pci((*pci)[0], (*pci)[1], (*pci)[2], (*pci)[3]);
@@ -246,7 +252,7 @@ Discovery discover() {
   if (!has_loader() && direct_platforms().empty()) {
     return {{},
             {{"OpenCL", fmt::format("its loader, {}, is not installed", kLoaderLibrary),
-              "install ocl-icd-libopencl1, and your card's OpenCL driver or pocl-opencl-icd"}}};
+              platform::kHowToGetOpenCl}}};
   }
   Discovery found;
   // First, since Khronos's loader cuts OCL_ICD_FILENAMES apart where it lies.

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "backends/identity.hpp"
+#include "platform/names.hpp"
 #include "platform/system.hpp"
 
 namespace twinbench::opencl {
@@ -15,20 +16,21 @@ namespace {
 InstalledDriver named_by(const std::filesystem::path& icd_file) {
   std::string line;
   std::getline(std::ifstream(icd_file), line);
-  return {trim_driver_text(line), icd_file};
+  return {trim_driver_text(line), icd_file.string()};
 }
 
 std::vector<InstalledDriver> registered_libraries() {
   std::vector<InstalledDriver> libraries;
   std::istringstream listed(platform::environment("OCL_ICD_FILENAMES").value_or(""));
-  for (std::string library; std::getline(listed, library, ':');) {
+  for (std::string library; std::getline(listed, library, platform::kListSeparator);) {
     libraries.push_back({library, "OCL_ICD_FILENAMES"});
   }
 
   const std::filesystem::path usual =
       platform::environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
   // ocl-icd takes a folder, an .icd file or a library here.
-  const std::filesystem::path chosen = platform::environment("OCL_ICD_VENDORS").value_or(usual);
+  const std::filesystem::path chosen =
+      platform::environment("OCL_ICD_VENDORS").value_or(usual.string());
   std::error_code error;
   if (std::filesystem::is_directory(chosen, error)) {
     std::set<std::filesystem::path> files;
@@ -39,12 +41,13 @@ std::vector<InstalledDriver> registered_libraries() {
   } else if (chosen.extension() == ".icd") {
     libraries.push_back(named_by(chosen.has_parent_path() ? chosen : usual / chosen));
   } else if (chosen != usual) {
-    libraries.push_back({chosen, "OCL_ICD_VENDORS"});
+    libraries.push_back({chosen.string(), "OCL_ICD_VENDORS"});
   }
   return libraries;
 }
 
 std::vector<InstalledDriver> libraries_to_load() {
+  if constexpr (!platform::kHasIcdFiles) return {};
   std::vector<InstalledDriver> libraries = registered_libraries();
   const bool chosen =
       platform::environment("OCL_ICD_VENDORS") || platform::environment("OCL_ICD_FILENAMES");

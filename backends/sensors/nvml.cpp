@@ -14,6 +14,7 @@
 #include "backends/sensors/sensors.hpp"
 #include "platform/add_once.hpp"
 #include "platform/errors.hpp"
+#include "platform/names.hpp"
 #include "platform/stopwatch.hpp"
 
 namespace twinbench {
@@ -338,7 +339,8 @@ std::vector<OpenCard> open_nvml_cards(UnreadCards& unread) {
   try {
     if (!start_nvml()) {
       for (const std::string& address : addresses_on_the_bus())
-        unread.out_of_reach.push_back("the card at " + address + " needs libnvidia-ml.so.1");
+        unread.out_of_reach.push_back("the card at " + address + " needs " +
+                                      platform::kNvmlLibrary);
       return {};
     }
   } catch (const EnvironmentError&) {

@@ -7,6 +7,7 @@
 
 #include "backends/driver_call.hpp"
 #include "backends/identity.hpp"
+#include "platform/names.hpp"
 #include "platform/system.hpp"
 #include "platform/telemetry.hpp"
 
@@ -19,7 +20,7 @@ inline constexpr int kFunctionNotFound = 13;
 template <typename... Arguments>
 int status_of(const char* name, Arguments... arguments) {
   const DriverCall in_driver;
-  void* function = platform::library_symbol("libnvidia-ml.so.1", name);
+  void* function = platform::library_symbol(platform::kNvmlLibrary, name);
   return function == nullptr ? kFunctionNotFound
                              : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
 }

@@ -47,7 +47,7 @@ watch::Record load_record(const std::filesystem::path& file, std::set<std::strin
   const std::string text = platform::read_text(file, kMostBytes);
   try {
     watch::Record record = watch::parse_record(text);
-    std::string label = std::filesystem::weakly_canonical(file).parent_path().filename();
+    std::string label = std::filesystem::weakly_canonical(file).parent_path().filename().string();
     std::ranges::replace(label, '+', '_');
     while (!labels.insert(label).second) label += '\'';
     watch::label_devices(record, label);
@@ -86,7 +86,7 @@ watch::Record without_values(watch::Record record) {
 void remove_earlier_values(const std::filesystem::path& folder) {
   std::error_code absent;
   if (!std::filesystem::is_directory(folder / "values", absent)) return;
-  for (const std::string& name : platform::sorted_names_in(folder / "values")) {
+  for (const std::string& name : platform::sorted_names_in((folder / "values").string())) {
     if (watch::holds_kept_values(folder / "values" / name))
       std::filesystem::remove(folder / "values" / name, absent);
   }
@@ -201,8 +201,9 @@ void add_check_command(CLI::App& app, int& exit_code) {
   command.add_flag("--together", arguments->together,
                    "Show the program all the chosen devices at once");
   command
-      .add_option("--watchdog", arguments->watchdog,
-                  "A longer kernel is a finding (2s where the device has a watchdog)")
+      .add_option(
+          "--watchdog", arguments->watchdog,
+          "A longer kernel is a finding (the system's watchdog, or 2s where the device has one)")
       ->type_name("TIME");
   command
       .add_option("--tolerance", arguments->tolerance,

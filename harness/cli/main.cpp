@@ -5,10 +5,12 @@
 #include "harness/check/replay/local_replay_lab.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/compare_command.hpp"
+#include "harness/cli/double_click.hpp"
 #include "harness/cli/export_command.hpp"
 #include "harness/supervisor/options.hpp"
 #include "harness/supervisor/worker_handle.hpp"
 #include "harness/worker/worker.hpp"
+#include "platform/display.hpp"
 #include "platform/errors.hpp"
 #include "platform/system.hpp"
 #include "results/text.hpp"
@@ -58,21 +60,25 @@ int after_printing(int exit_code) {
                   exit_code == kExitPass ? kExitUntested : exit_code);
 }
 
+int dispatch_or_complain(const std::vector<std::string>& command) try {
+  return after_printing(dispatch(command));
+} catch (const RunStopped&) {
+  return kExitInterrupted;
+} catch (const InputError& error) {
+  return complain(error.what(), kExitUsage);
+} catch (const std::exception& error) {
+  const auto limit = platform::tight_limit();
+  return complain(error.what() + (limit ? "; " + *limit : ""), kExitUntested);
+}
+
 }  // namespace
 }  // namespace twinbench
 
+// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int argc, char** argv) {
   using namespace twinbench;
   platform::hold_standard_streams();
   platform::survive_failed_writes();
-  try {
-    return after_printing(dispatch({argv, argv + argc}));
-  } catch (const RunStopped&) {
-    return kExitInterrupted;
-  } catch (const InputError& error) {
-    return complain(error.what(), kExitUsage);
-  } catch (const std::exception& error) {
-    const auto limit = platform::tight_limit();
-    return complain(error.what() + (limit ? "; " + *limit : ""), kExitUntested);
-  }
+  if (argc == 1 && platform::has_own_window()) return accept_in_own_window(dispatch_or_complain);
+  return dispatch_or_complain({argv, argv + argc});
 }

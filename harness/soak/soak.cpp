@@ -68,7 +68,7 @@ class DeviceSoak {
     while (!session_.given_up() && (round_ == 0 || last_turn_ended_ < plan_.seconds) &&
            turns_.begin_round(seconds_left())) {
       const platform::ScratchFolder folder;  // so that the rounds' generated input does not pile up
-      scratch_ = folder.path();
+      scratch_ = folder.path().string();
       if (!run_round()) continue;
       if (!turns_.any_runs() && round_ == 0) return;
       // The card may come free again.

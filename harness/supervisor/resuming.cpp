@@ -27,8 +27,8 @@ struct Folder {
 
 Folder read_folder(const std::filesystem::path& folder) {
   Folder found;
-  for (const auto& path : platform::find_files({folder}, ".json", found.refusals)) {
-    for (RunResult& run : load_results({path}, found.refusals))
+  for (const auto& path : platform::find_files({folder.string()}, ".json", found.refusals)) {
+    for (RunResult& run : load_results({path.string()}, found.refusals))
       found.summaries.push_back({std::filesystem::absolute(path), std::move(run)});
   }
   return found;
@@ -144,7 +144,7 @@ Bookmark own_bookmark() {
   return {.machine = platform::machine_name(),
           .boot = platform::boot_name(),
           .process = platform::process_name(),
-          .folder = std::filesystem::current_path(gone)};
+          .folder = std::filesystem::current_path(gone).string()};
 }
 
 void take_up(RunResult& stored) {

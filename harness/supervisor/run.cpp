@@ -237,7 +237,7 @@ RunOutcome supervise_run(RunOptions options) {
   Console console;
   RunOutcome outcome;
   const platform::ScratchFolder scratch;
-  options.selection.scratch = scratch.path();
+  options.selection.scratch = scratch.path().string();
   const Catalogue catalogue = plan_cases(options.selection);
   const CaseList cases = cases_to_run(catalogue, options);
   // Until here Ctrl-C simply ends the program, which has nothing to keep.

@@ -90,10 +90,20 @@ const CaseReport& Measurement::measure(std::optional<Range> share) {
   });
   if (runner_) result.iterations = iterations_passed();
   if (result.iterations > 0) result.memory_tested_bytes = runner_->facts().memory_bytes;
+  if (const auto budget = bench_.device.info().memory_budget();
+      budget && budget->used > budget->allowed) {
+    result.memory_tested_bytes = 0;
+    report_.facts.excuse = {SkipCause::busy,
+                            "busy (the system has moved some of the card's memory to the host's)"};
+  }
   const bool by_events = result.timer != "host" && !bench_.timer.lie();
   result.longest_launch_ms = 1e3 * launcher_.longest_launch_seconds(by_events);
   for (Trouble& trouble : report_.facts.troubles) {
     trouble.launch_seconds = launcher_.failed_launch_seconds();
+    // Drivers have many names for a reset.
+    if (const auto limit = bench_.device.info().watchdog_seconds();
+        limit && trouble.kind == FindingKind::api_error && trouble.launch_seconds >= 0.9 * *limit)
+      trouble.kind = FindingKind::watchdog;
   }
   if (!runner_) return report_;
   report_.done = runner_->take_work_done();

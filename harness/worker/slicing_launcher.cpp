@@ -20,8 +20,8 @@ void SlicingLauncher::begin_iteration() {
 
 void SlicingLauncher::launch(const Slicing& slicing, Range range,
                              const std::function<void(Range)>& enqueue) {
-  Slicer& slicer =
-      slicers_.try_emplace(std::string(slicing.name), slicing, effort_.slice_seconds).first->second;
+  const double seconds = std::min(effort_.slice_seconds, longest_slice_seconds_);
+  Slicer& slicer = slicers_.try_emplace(std::string(slicing.name), slicing, seconds).first->second;
   double spent = 0;
   double best_rate = 0;
   for (Range left = range; !left.empty();) {

@@ -47,6 +47,8 @@ class SlicingLauncher final : public Launcher {
   Sample launch_slice(Range slice, const std::function<void(Range)>& enqueue);
 
   Device& device_;
+  // Whatever the user asks for: a few resets in a row crash Windows.
+  double longest_slice_seconds_ = device_.info().watchdog_seconds().value_or(1e9) / 4;
   Listener& listener_;
   Effort effort_;
   LaunchGate::Rank rank_;

@@ -17,6 +17,7 @@
 #include <cstring>
 
 #include "platform/errors.hpp"
+#include "platform/excerpt.hpp"
 #include "platform/linux/descriptor.hpp"
 #include "platform/linux/keeper.hpp"
 #include "platform/linux/spawning.hpp"
@@ -26,39 +27,19 @@
 namespace twinbench::platform {
 namespace {
 
-// The start and the end of what comes through a pipe.
-class Excerpt {
- public:
-  Excerpt(int pipe, std::size_t head_bytes, std::size_t tail_bytes)
-      : pipe_(pipe), head_bytes_(head_bytes), tail_bytes_(tail_bytes) {}
+// False if there is nothing more for now.
+bool take_some(int pipe, Excerpt& excerpt) {
+  std::array<char, 1 << 16> block;
+  const ssize_t count = ::read(pipe, block.data(), block.size());
+  if (count > 0) excerpt.add({block.data(), static_cast<std::size_t>(count)});
+  return count > 0;
+}
 
-  // False if there is nothing more for now.
-  bool take_some() {
-    std::array<char, 1 << 16> block;
-    const ssize_t count = ::read(pipe_, block.data(), block.size());
-    if (count <= 0) return false;
-    text_.append(block.data(), count);
-    if (text_.size() > head_bytes_ + tail_bytes_) {
-      const std::size_t extra = text_.size() - head_bytes_ - tail_bytes_;
-      text_.erase(head_bytes_, extra);
-      left_out_ += extra;
-    }
-    return true;
+std::string take_rest(int pipe, Excerpt& excerpt) {
+  for (int blocks = 0; blocks < 64 && take_some(pipe, excerpt); ++blocks) {
   }
-
-  std::string finish() {
-    for (int blocks = 0; blocks < 64 && take_some(); ++blocks) {
-    }
-    if (left_out_ > 0) text_.insert(head_bytes_, fmt::format("\n[{} bytes left out]\n", left_out_));
-    return text_;
-  }
-
- private:
-  int pipe_;
-  std::size_t head_bytes_, tail_bytes_;
-  std::string text_;
-  std::uint64_t left_out_ = 0;
-};
+  return excerpt.text();
+}
 
 [[noreturn]] void become_command(int input, int output, int failure, char** words, char** variables,
                                  bool has_fixed_addresses) {
@@ -140,8 +121,8 @@ CommandEnd run_command(const Command& command) {
   ::fcntl(output.from.number, F_SETFL, O_NONBLOCK);
   const bool logs = !command.log.empty() && ::mkfifo(command.log.c_str(), 0600) == 0;
   const Resource log(logs ? ::open(command.log.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1);
-  Excerpt printed(output.from.number, 16 << 10, 16 << 10);
-  Excerpt logged(log.number, 8 << 20, 1 << 10);
+  Excerpt printed = Excerpt::of_output();
+  Excerpt logged(8 << 20, 1 << 10);
   const std::uint64_t earlier_kills = processes_killed_for_memory();
   const Stopwatch clock;
   const Resource input(
@@ -168,8 +149,8 @@ CommandEnd run_command(const Command& command) {
                                     {log.number, POLLIN, 0},
                                     {to_keeper.from.number, POLLIN, 0}}};
     ::poll(pipes.data(), pipes.size(), 100);
-    printed.take_some();
-    logged.take_some();
+    take_some(output.from.number, printed);
+    take_some(log.number, logged);
     if (command.meanwhile) command.meanwhile(clock.seconds());
     if (pipes[2].revents != 0) {
       ProgramEnd told{SIGKILL};  // the program dies with its keeper
@@ -185,13 +166,33 @@ CommandEnd run_command(const Command& command) {
   end.seconds = clock.seconds();
   dismiss(keeper, to_keeper);
   end.read_input = ::lseek(input.number, 0, SEEK_CUR) > 0;
-  end.output = printed.finish();
-  end.log = logged.finish();
+  end.output = take_rest(output.from.number, printed);
+  end.log = take_rest(log.number, logged);
   return end;
 }
 
 std::filesystem::path own_program() {
   return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+std::filesystem::path own_library(const std::string& name, const std::filesystem::path& scratch) {
+  const std::string file = fmt::format("lib{}.so", name);
+  const std::filesystem::path beside = own_program().parent_path();
+  for (const std::filesystem::path& root : {beside, beside.parent_path()}) {
+    std::filesystem::path library = root / "lib" / "twinbench" / file;
+    if (!std::filesystem::exists(library)) continue;
+    if (library.string().find_first_of(" :") == std::string::npos) return library;
+    if (scratch.string().find_first_of(" :") != std::string::npos) {
+      throw EnvironmentError(
+          fmt::format("both {} and TMPDIR have a blank or a colon in their path; change one",
+                      library.string()));
+    }
+    if (!std::filesystem::exists(scratch / file))
+      std::filesystem::create_symlink(library, scratch / file);
+    return scratch / file;
+  }
+  throw EnvironmentError(fmt::format("lib/twinbench/{} is missing from {}; install twinbench whole",
+                                     file, beside.parent_path().string()));
 }
 
 }  // namespace twinbench::platform

@@ -9,8 +9,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fstream>
-#include <iostream>
 #include <random>
 
 #include "platform/errors.hpp"
@@ -66,29 +64,6 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
   const int cause = errno;
   if (file.number >= 0) ::unlink(temporary.c_str());
   throw cannot("write", path, cause);
-}
-
-void write_new_file(const std::filesystem::path& path, std::string_view content) {
-  std::error_code ignored;  // opening the file then fails, with the cause
-  std::filesystem::create_directories(path.parent_path(), ignored);
-  std::ofstream file(path, std::ios::binary);
-  file << content;
-  file.close();  // a network's disk may say only now that it is full
-  if (!file) throw cannot("write", path);
-}
-
-void write_output(const std::filesystem::path& path, std::string_view content) {
-  std::error_code error;
-  if (path == "-" || path == "/dev/stdout") {
-    std::cout << content << std::flush;
-    return;
-  }
-  if (std::filesystem::is_other(path, error)) {
-    if (!(std::ofstream(path) << content << std::flush)) throw cannot("write", path);
-    return;
-  }
-  const std::filesystem::path target = std::filesystem::canonical(path, error);
-  replace_file(error ? path : target, content);
 }
 
 bool is_full(const std::filesystem::path& folder) {

@@ -1,12 +1,9 @@
 #include "platform/guest.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include <cstdlib>
 
 #include "platform/linux/descriptor.hpp"
 
@@ -49,16 +46,6 @@ void* hidden_symbol(const char* name) {
 void* guest_symbol(const char* library, const char* name) {
   void* handle = ::dlopen(library, RTLD_NOW);
   return handle == nullptr ? nullptr : ::dlsym(handle, name);
-}
-
-std::string demangled(const char* name) {
-  // A plain name, such as "f", would be taken for a type's.
-  char* text = std::string_view(name).starts_with("_Z")
-                   ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr)
-                   : nullptr;
-  std::string result = text == nullptr ? name : text;
-  std::free(text);
-  return result;
 }
 
 int process_number() {

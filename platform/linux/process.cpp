@@ -75,30 +75,28 @@ bool Channel::send(std::string line) {
   return true;
 }
 
-std::optional<std::string> Channel::receive(double seconds) {
-  for (std::size_t searched = 0;;) {
-    if (const auto end = received_.find('\n', searched); end != std::string::npos) {
-      std::string line = received_.substr(0, end);
-      received_.erase(0, end + 1);
-      return line;
-    }
-    searched = received_.size();
-    pollfd readable{connection_->number, POLLIN, 0};
-    if (closed_ || ::poll(&readable, 1, static_cast<int>(seconds * 1000)) <= 0) return std::nullopt;
-    std::array<char, 1 << 16> block{};
-    const ssize_t count = ::read(connection_->number, block.data(), block.size());
-    closed_ = count == 0 || (count < 0 && errno != EINTR);
-    if (count > 0) received_.append(block.data(), count);
-  }
+bool Channel::read_some(double seconds) {
+  pollfd readable{connection_->number, POLLIN, 0};
+  if (::poll(&readable, 1, static_cast<int>(seconds * 1000)) <= 0) return false;
+  std::array<char, 1 << 16> block{};
+  const ssize_t count = ::read(connection_->number, block.data(), block.size());
+  closed_ = count == 0 || (count < 0 && errno != EINTR);
+  if (count > 0) received_.append(block.data(), count);
+  return true;
 }
 
 void Channel::finish_sending() {
   ::shutdown(connection_->number, SHUT_WR);
 }
 
+struct ChildProcess::Identity {
+  pid_t id = 0;
+  std::uint64_t earlier_kills_for_memory = processes_killed_for_memory();
+};
+
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
                            const std::map<std::string, std::string>& extra_environment)
-    : earlier_kills_for_memory_(processes_killed_for_memory()) {
+    : identity_(std::make_shared<Identity>()) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw cannot_start();
   channel_.emplace(std::make_shared<Resource>(ends[0]));
@@ -113,16 +111,16 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
   std::vector<char*> variable_pointers = pointers_to(variables);
   const pid_t parent = ::getpid();
   ::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, waitpid would never report
-  id_ = ::fork();
-  if (id_ < 0) throw cannot_start();
-  if (id_ == 0) {
+  identity_->id = ::fork();
+  if (identity_->id < 0) throw cannot_start();
+  if (identity_->id == 0) {
     become_child(parent, childs_end.number, word_pointers.data(), variable_pointers.data());
   }
 }
 
 ChildProcess::~ChildProcess() {
   if (status_) return;
-  kill_with_its_own(id_);
+  kill_with_its_own(identity_->id);
   // A process stuck inside a kernel module cannot die, and must not hold us.
   constexpr double kSecondsToDie = 5;
   wait(kSecondsToDie);
@@ -130,7 +128,7 @@ ChildProcess::~ChildProcess() {
 
 void ChildProcess::abandon() {
   if (status_) return;
-  kill_with_its_own(id_);
+  kill_with_its_own(identity_->id);
   status_ = {ExitStatus::Kind::killed, "was abandoned"};
 }
 
@@ -138,9 +136,9 @@ std::optional<ExitStatus> ChildProcess::wait(double seconds) {
   for (const Stopwatch waited; !status_;) {
     int raw = 0;
     rusage usage{};
-    if (::wait4(id_, &raw, WNOHANG, &usage) == id_) {
-      status_ =
-          exit_status_of(raw, usage, processes_killed_for_memory() > earlier_kills_for_memory_);
+    if (::wait4(identity_->id, &raw, WNOHANG, &usage) == identity_->id) {
+      status_ = exit_status_of(raw, usage,
+                               processes_killed_for_memory() > identity_->earlier_kills_for_memory);
     } else if (waited.seconds() >= seconds) {
       break;
     } else {

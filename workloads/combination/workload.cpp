@@ -76,8 +76,8 @@ Cases table_cases(const std::filesystem::path& path, const Request& request) {
     if (request.option(flag)) throw InputError(flag + " is for lists, and cannot go with --table");
   }
   const auto strength = number(request, "--strength", 1, kMostCoverStrength);
-  Table table = input::interpret_table(input::read_token_table(path, request), path, strength,
-                                       input::read_matching(request));
+  Table table = input::interpret_table(input::read_token_table(path, request), path.string(),
+                                       strength, input::read_matching(request));
   CaseInfo info = named(fmt::format("cover/table/{}/{}", path.stem().string(), table.strength));
   info.input_path = path.string();
   Cases cases;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/supervisor/selection.hpp"
+#include "platform/display.hpp"
 
 namespace twinbench::watch {
 namespace {
@@ -33,7 +34,8 @@ void add_device(Stage& stage, const ListedDevice& device, const Inventory& inven
   bench.backend = record.backend;
   bench.compute_units += record.compute_units;
   bench.driver = record.platform + ' ' + record.driver;
-  if (record.watchdog.value_or(false)) bench.watchdog_seconds = kWindowsWatchdogSeconds;
+  if (record.watchdog.value_or(false))
+    bench.watchdog_seconds = platform::watchdog_seconds().value_or(kWindowsWatchdogSeconds);
   stage.devices.push_back(device);
   stage.environment.insert(device.environment.begin(), device.environment.end());
   if (device.address.backend == Backend::cuda) {

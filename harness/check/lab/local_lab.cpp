@@ -14,6 +14,7 @@
 #include "harness/supervisor/options.hpp"
 #include "harness/supervisor/selection.hpp"
 #include "platform/errors.hpp"
+#include "platform/names.hpp"
 #include "platform/system.hpp"
 #include "results/report/check.hpp"
 #include "results/text.hpp"
@@ -21,11 +22,11 @@
 namespace twinbench::watch {
 namespace {
 
-constexpr const char* kLoader = "libOpenCL.so.1";
+constexpr const char* kLoader = platform::kOpenClLoader;
 
 std::optional<std::string> values_in(const std::filesystem::path& file) try {
   constexpr std::uint64_t kMostBytes = std::uint64_t{2} << 30;
-  const std::string name = file.filename();
+  const std::string name = file.filename().string();
   if (name.find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
   std::string bytes = platform::read_file(file, kMostBytes);
   Step found;
@@ -101,7 +102,7 @@ WatchedRun LocalLab::watch(const Stage& stage, const Setup& setup, bool obliging
   if (!cuda || (stages_.back().bench.backend == "opencl" && !platform::why_unloadable(kLoader)))
     preload_watcher("opencl", command, scratch_.path());
   const Plan plan{.setup = setup,
-                  .values = scratch_.path() / "values",
+                  .values = (scratch_.path() / "values").string(),
                   .shown = stage.shown,
                   .obliging = obliging,
                   .plain_buffers = plain_buffers_};

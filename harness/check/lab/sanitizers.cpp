@@ -20,7 +20,7 @@ std::optional<WatchedRun> run_under(const std::string& name, const std::vector<s
   WatchedRun watched =
       run_watched(command,
                   {.setup = {depth},
-                   .values = command.log.parent_path() / "values",
+                   .values = (command.log.parent_path() / "values").string(),
                    .show_all = true,
                    .plain_buffers = true},
                   command.log.parent_path(), counting("under " + name, command.timeout_seconds));
@@ -40,10 +40,13 @@ bool has_logged(const WatchedRun& watched, const char* words) {
 std::vector<Run> run_oclgrind(platform::Command command, const Bench& bench, Scrutiny scrutiny) {
   command.environment["PYOPENCL_NO_CACHE"] = "1";  // a cached binary would miss the build's options
   std::vector<std::string> words = {
-      "oclgrind",    scrutiny == Scrutiny::unset_memory ? "--uninitialized" : "--data-races",
-      "--check-api", "--max-errors",
-      "5000",        "--log",
-      command.log};
+      "oclgrind",
+      scrutiny == Scrutiny::unset_memory ? "--uninitialized" : "--data-races",
+      "--check-api",
+      "--max-errors",
+      "5000",
+      "--log",
+      command.log.string()};
   if (scrutiny == Scrutiny::full_fences)
     words.insert(words.end(), {"--build-options", "-Dbarrier(fence)=barrier(3)"});
   // The watcher goes before Oclgrind's library, to tell whether the program reached it.
@@ -72,7 +75,7 @@ std::vector<Run> run_compute_sanitizer(platform::Command command, const Bench& b
       if (watched) break;
       watched = run_under("compute-sanitizer's " + tool,
                           {program, "--tool", tool, "--target-processes", "all",
-                           "--report-api-errors", "no", "--log-file", command.log},
+                           "--report-api-errors", "no", "--log-file", command.log.string()},
                           command, bench);
     }
     if (!watched) break;

@@ -18,7 +18,7 @@ namespace {
 std::vector<std::string> look_up(const std::string& frame) {
   const std::size_t plus = frame.rfind("+0x");
   if (plus == std::string::npos) return {frame};
-  const std::string plain = std::filesystem::path(frame).filename();
+  const std::string plain = std::filesystem::path(frame).filename().string();
   platform::CommandEnd end;
   try {
     end =

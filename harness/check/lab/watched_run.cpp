@@ -10,6 +10,7 @@
 #include "harness/supervisor/worker_handle.hpp"
 #include "platform/errors.hpp"
 #include "platform/guest.hpp"
+#include "platform/names.hpp"
 #include "platform/quantities.hpp"
 #include "platform/stopwatch.hpp"
 #include "platform/system.hpp"
@@ -59,9 +60,9 @@ Progress counting(const std::string& title, double timeout_seconds) {
 
 WatchedRun run_watched(platform::Command command, Plan plan, const std::filesystem::path& folder,
                        const Progress& progress) {
-  plan.program = platform::own_program();
-  plan.trace = folder / "trace";
-  plan.tally = folder / "tally";
+  plan.program = platform::own_program().string();
+  plan.trace = (folder / "trace").string();
+  plan.tally = (folder / "tally").string();
   platform::write_new_file(plan.trace, "");
   platform::write_new_file(plan.tally, std::string(sizeof(Tally), '\0'));
   const std::shared_ptr<Tally> tally(
@@ -124,9 +125,9 @@ void preload_watcher(const std::string& backend, platform::Command& command,
                      const std::filesystem::path& folder) {
   const auto put_first = [&](const char* variable, const std::string& value) {
     const auto own = platform::environment(variable);
-    command.environment[variable] = own ? value + ':' + *own : value;
+    command.environment[variable] = own ? value + platform::kListSeparator + *own : value;
   };
-  put_first("LD_PRELOAD", watcher_library(backend, folder));
+  put_first(platform::kPreloadVariable, watcher_library(backend, folder));
   put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
@@ -135,23 +136,7 @@ void say(const std::string& line) {
 }
 
 std::string watcher_library(const std::string& backend, const std::filesystem::path& folder) {
-  const std::string name = fmt::format("libtwinbench_watch_{}.so", backend);
-  const std::filesystem::path beside = platform::own_program().parent_path();
-  for (const std::filesystem::path& root : {beside, beside.parent_path()}) {
-    const std::filesystem::path library = root / "lib" / "twinbench" / name;
-    if (!std::filesystem::exists(library)) continue;
-    if (library.string().find_first_of(" :") == std::string::npos) return library;
-    if (folder.string().find_first_of(" :") != std::string::npos) {
-      throw EnvironmentError(
-          fmt::format("both {} and TMPDIR have a blank or a colon in their path; change one",
-                      library.string()));
-    }
-    if (!std::filesystem::exists(folder / name))
-      std::filesystem::create_symlink(library, folder / name);
-    return folder / name;
-  }
-  throw EnvironmentError(fmt::format("lib/twinbench/{} is missing from {}; install twinbench whole",
-                                     name, beside.parent_path().string()));
+  return platform::own_library("twinbench_watch_" + backend, folder).string();
 }
 
 }  // namespace twinbench::watch

@@ -37,7 +37,7 @@ std::vector<std::filesystem::path> find_captures(const std::filesystem::path& gi
       std::filesystem::is_directory(given / kCapturesFolder, absent) ? given / kCapturesFolder
                                                                      : given;
   std::vector<std::filesystem::path> folders;
-  for (const std::string& name : platform::sorted_names_in(parent)) {
+  for (const std::string& name : platform::sorted_names_in(parent.string())) {
     if (!name.starts_with('.') && name != "__MACOSX" &&
         std::filesystem::is_directory(parent / name, absent))
       folders.push_back(parent / name);
@@ -61,7 +61,7 @@ Capture read_description(const std::filesystem::path& folder) {
 
 void read_blobs(Capture& capture, const std::filesystem::path& folder, Store& store) {
   for (Blob* blob : blobs_of(capture)) {
-    const std::string file = folder / blob->digest;
+    const std::string file = (folder / blob->digest).string();
     const platform::FileStamp stamp = platform::status_of(file).stamp;
     if (stamp.size != blob->bytes) {
       throw InputError(fmt::format("{}: is damaged: it has {} bytes, and should have {}", file,

@@ -135,7 +135,7 @@ std::vector<ChosenLaunch> LocalReplayLab::step_through(const Stage& stage, const
   for (int tries = 0; tries < kMostTries; ++tries) {
     const WatchedRun watched =
         watch(stage,
-              {.words = {platform::own_program(), kPlayerCommand},
+              {.words = {platform::own_program().string(), kPlayerCommand},
                .timeout_seconds = options_.timeout_seconds},
               {.setup = {Depth::captures},
                .replay = {.patterns = options_.patterns,
@@ -232,7 +232,7 @@ std::vector<Repeats> LocalReplayLab::play(const Stage& stage, std::vector<Errand
     plan.addresses = in_steps(plan.addresses, kAddressStep);
     const WatchedRun watched =
         watch(stage,
-              {.words = {platform::own_program(), kPlayerCommand},
+              {.words = {platform::own_program().string(), kPlayerCommand},
                .timeout_seconds = seconds_of(plan.errands) + options_.timeout_seconds},
               {.setup = {Depth::bare}, .replay = plan}, progress);
     std::vector<Repeats> done;

@@ -11,13 +11,10 @@ function(watcher_settings target)
   target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json Boost::headers)
 endfunction()
 
-set(platform "${PROJECT_SOURCE_DIR}/platform")
 add_library(twinbench_watch OBJECT
   buffer.cpp changes.cpp choosing.cpp guesses.cpp ledger.cpp lineage.cpp playing.cpp sharing.cpp store.cpp
   summary.cpp trace.cpp order/holds.cpp
-  order/host_writes.cpp order/meeting.cpp order/turns.cpp "${platform}/digest.cpp"
-  "${platform}/python_libraries.cpp" "${platform}/linux/call_stack.cpp"
-  "${platform}/linux/glob.cpp" "${platform}/linux/guest.cpp" "${platform}/linux/tripwires.cpp")
+  order/host_writes.cpp order/meeting.cpp order/turns.cpp ${PLATFORM_GUEST_SOURCES})
 watcher_settings(twinbench_watch)
 target_compile_options(twinbench_watch PRIVATE -O3)
 
@@ -25,13 +22,11 @@ function(twinbench_watcher backend)
   set(target twinbench_watch_${backend})
   add_library(${target} MODULE ${ARGN})
   watcher_settings(${target})
-  set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH ON
-                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/twinbench")
-  target_link_libraries(${target} PRIVATE twinbench_watch Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE twinbench_watch Threads::Threads ${PLATFORM_LIBRARIES})
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
-                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,defs,-z,now,-Bsymbolic")
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
   add_dependencies(twinbench ${target})
-  install(TARGETS ${target} DESTINATION lib/twinbench)
+  platform_watcher(${target} ${backend})
 endfunction()
 
 if(WITH_OPENCL)
@@ -39,8 +34,7 @@ if(WITH_OPENCL)
                     opencl/maps.cpp opencl/memory.cpp opencl/queues.cpp opencl/shared_memory.cpp
                     opencl/source_text.cpp opencl/transfers.cpp opencl/waits.cpp
                     opencl/capturing.cpp opencl/local_memory.cpp opencl/player.cpp opencl/rig.cpp
-                    opencl/workbench.cpp
-                    "${platform}/linux/stand_in_for_opencl.cpp" "${platform}/linux/watched_output.cpp")
+                    opencl/workbench.cpp)
   target_link_libraries(twinbench_watch_opencl PRIVATE OpenCL::OpenCL)
 endif()
 
@@ -51,14 +45,18 @@ if(WITH_CUDA)
   if(CUPTI_INCLUDE_DIR)
     set(probes "${CMAKE_CURRENT_BINARY_DIR}/probes.fatbin")
     set(header "${GENERATED_DIR}/embedded/probes_fatbin.hpp")
-    add_custom_command(
-      OUTPUT "${header}"
-      COMMAND "${CMAKE_CUDA_COMPILER}" ${FATBIN_FLAGS} "-I${PROJECT_SOURCE_DIR}" --fatbin -o "${probes}"
-              "${CMAKE_CURRENT_SOURCE_DIR}/cuda/probes.cu"
-      COMMAND "${CMAKE_COMMAND}" "-DINPUT=${probes}" "-DOUTPUT=${header}" -DNAME=probes_fatbin
-              -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-      DEPENDS cuda/probes.cu cuda/page.h
-      VERBATIM)
+    if(TWINBENCH_KERNELS_FROM)
+      configure_file("${TWINBENCH_KERNELS_FROM}/generated/embedded/probes_fatbin.hpp" "${header}" COPYONLY)
+    else()
+      add_custom_command(
+        OUTPUT "${header}"
+        COMMAND "${CMAKE_CUDA_COMPILER}" ${FATBIN_FLAGS} "-I${PROJECT_SOURCE_DIR}" --fatbin -o "${probes}"
+                "${CMAKE_CURRENT_SOURCE_DIR}/cuda/probes.cu"
+        COMMAND "${CMAKE_COMMAND}" "-DINPUT=${probes}" "-DOUTPUT=${header}" -DNAME=probes_fatbin
+                -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+        DEPENDS cuda/probes.cu cuda/page.h
+        VERBATIM)
+    endif()
     twinbench_watcher(cuda cuda/functions.cpp cuda/graphs.cpp cuda/injection.cpp cuda/launches.cpp
                       cuda/machine_code.cpp cuda/memory.cpp cuda/probes.cpp cuda/streams.cpp
                       cuda/transfers.cpp cuda/replay/capturing.cpp cuda/replay/cubins.cpp

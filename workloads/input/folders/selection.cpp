@@ -103,7 +103,7 @@ std::vector<std::string> days_of_date(const Selection& selection, FolderIndex& i
   std::erase_if(days, [&](const std::string& name) { return date_in(name) != date; });
   if (!days.empty()) return days;
   // --data may itself be the day.
-  if (date_in(std::filesystem::canonical(selection.data).filename()) == date) return {""};
+  if (date_in(std::filesystem::canonical(selection.data).filename().string()) == date) return {""};
   throw InputError(fmt::format("--date: {} has no folder {}; {}", printable(selection.data), *date,
                                all.empty() ? "none there is named by a date"
                                            : "the nearest is " + nearest_name(*date, all)));

@@ -158,7 +158,7 @@ std::string generate_day(const std::filesystem::path& scratch, std::uint32_t fil
   const auto finished = data / ".finished";
   try {
     const platform::Handle lock = platform::lock_folder(data);
-    if (std::error_code ignored; std::filesystem::exists(finished, ignored)) return data;
+    if (std::error_code ignored; std::filesystem::exists(finished, ignored)) return data.string();
     platform::parallel_for(files, platform::core_count(), [&](std::uint64_t file, std::size_t) {
       checkpoint();
       const auto name = fmt::format("20100406/v{:02}/{:03}.txt", file / files_per_folder, file);
@@ -172,7 +172,7 @@ std::string generate_day(const std::filesystem::path& scratch, std::uint32_t fil
                     "folder with room",
                     error.what(), files));
   }
-  return data;
+  return data.string();
 }
 
 }  // namespace twinbench::text

@@ -7,6 +7,7 @@
 
 #include "harness/check/watch/trace.hpp"
 #include "platform/guest.hpp"
+#include "platform/names.hpp"
 
 // The CUDA watcher is told of each driver call by CUPTI, before it and after it.
 namespace twinbench::watch {
@@ -38,11 +39,11 @@ struct Call {
 
 #define TWINBENCH_SYMBOL_NAME(call) #call
 // The driver's function, under the versioned name that cuda.h gives it.
-#define TWINBENCH_CU(call)                                                   \
-  ([] {                                                                      \
-    static void* const kFound =                                              \
-        platform::guest_symbol("libcuda.so.1", TWINBENCH_SYMBOL_NAME(call)); \
-    return reinterpret_cast<decltype(&(call))>(kFound);                      \
+#define TWINBENCH_CU(call)                                                           \
+  ([] {                                                                              \
+    static void* const kFound =                                                      \
+        platform::guest_symbol(platform::kCudaLibrary, TWINBENCH_SYMBOL_NAME(call)); \
+    return reinterpret_cast<decltype(&(call))>(kFound);                              \
   }())
 
 std::string error_name(CUresult status);

@@ -11,6 +11,7 @@
 #include "harness/check/watch/guesses.hpp"
 #include "harness/check/watch/summary.hpp"
 #include "platform/digest.hpp"
+#include "platform/names.hpp"
 #include "results/inquiry/signature.hpp"
 #include "results/inquiry/value_types.hpp"
 
@@ -35,7 +36,7 @@ CUfunction ask_formals(CUfunction handle, Function& function) {
   for (const bool is_kernel : {false, true}) {
     const auto ask =
         reinterpret_cast<CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
-            platform::guest_symbol("libcuda.so.1",
+            platform::guest_symbol(platform::kCudaLibrary,
                                    is_kernel ? "cuKernelGetParamInfo" : "cuFuncGetParamInfo"));
     if (ask == nullptr) break;
     std::vector<Formal> formals;

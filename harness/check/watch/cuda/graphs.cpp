@@ -12,6 +12,7 @@
 #include "harness/check/watch/cuda/memory.hpp"
 #include "harness/check/watch/cuda/replay/capturing.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
+#include "platform/names.hpp"
 
 namespace twinbench::watch {
 namespace {
@@ -41,7 +42,7 @@ void keep_graph(CUgraphExec runnable, Graph graph) {
 bool add_kernel(Graph& graph, CUgraphNode node) {
   CUDA_KERNEL_NODE_PARAMS asked{};
   const auto name_of = reinterpret_cast<CUresult (*)(const char**, CUfunction)>(
-      platform::guest_symbol("libcuda.so.1", "cuFuncGetName"));
+      platform::guest_symbol(platform::kCudaLibrary, "cuFuncGetName"));
   const char* symbol = nullptr;
   if (name_of == nullptr ||
       TWINBENCH_CU(cuGraphKernelNodeGetParams)(node, &asked) != CUDA_SUCCESS ||
@@ -77,7 +78,7 @@ bool add_copy(Graph& graph, CUgraphNode node) {
 std::vector<CUgraphNode> dependencies_of(CUgraphNode node) {
   static const auto kAsk =
       reinterpret_cast<CUresult (*)(CUgraphNode, CUgraphNode*, std::uint64_t*, std::size_t*)>(
-          platform::guest_symbol("libcuda.so.1", "cuGraphNodeGetDependencies_v2"));
+          platform::guest_symbol(platform::kCudaLibrary, "cuGraphNodeGetDependencies_v2"));
   std::size_t count = 0;
   if (kAsk != nullptr) kAsk(node, nullptr, nullptr, &count);
   std::vector<CUgraphNode> nodes(count);

@@ -18,6 +18,7 @@
 #include "harness/check/watch/cuda/replay/capturing.hpp"
 #include "harness/check/watch/cuda/replay/cubins.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
+#include "platform/names.hpp"
 #include "platform/python_libraries.hpp"
 
 namespace twinbench::watch {
@@ -205,18 +206,23 @@ void CUPTIAPI on_callback(void* /*own*/, CUpti_CallbackDomain domain, CUpti_Call
 
 // By its bare name first, which finds one that the program has loaded, as PyTorch does.
 std::vector<std::string> cupti_places() {
-  std::vector<std::string> places = {"libcupti.so.13", "libcupti.so.12", "libcupti.so"};
+  std::vector<std::string> places(platform::kCuptiLibraries.begin(),
+                                  platform::kCuptiLibraries.end());
+  const auto add = [&](const auto& find) {
+    for (const char* name : platform::kCuptiLibraries) {
+      for (const std::filesystem::path& path : find(name)) places.push_back(path.string());
+    }
+  };
   const std::array<const char*, 4> toolkits = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
                                                "/usr/local/cuda", "/opt/cuda"};
   for (const char* toolkit : toolkits) {
     if (toolkit == nullptr) continue;
     for (const char* folder : {"/lib64", "/extras/CUPTI/lib64"})
-      places.push_back(std::string(toolkit) + folder + "/libcupti.so");
+      add([&](const char* name) {
+        return platform::libraries_in(std::string(toolkit) + folder, name);
+      });
   }
-  for (const char* name : {"libcupti.so.13", "libcupti.so.12"}) {
-    for (const auto& path : platform::python_libraries(name, plan().program))
-      places.push_back(path);
-  }
+  add([](const char* name) { return platform::python_libraries(name, plan().program); });
   return places;
 }
 
@@ -247,7 +253,7 @@ std::string error_name(CUresult status) {
 unsigned device_attribute(CUdevice_attribute attribute) {
   // Under its first name, which takes no context.
   static const auto kCurrent = reinterpret_cast<CUresult (*)(CUdevice*)>(
-      platform::guest_symbol("libcuda.so.1", "cuCtxGetDevice"));
+      platform::guest_symbol(platform::kCudaLibrary, "cuCtxGetDevice"));
   CUdevice device = 0;
   int value = 0;
   if (kCurrent(&device) == CUDA_SUCCESS)

@@ -15,6 +15,7 @@
 #include "harness/check/watch/cuda/probes.hpp"
 #include "harness/check/watch/cuda/replay/capturing.hpp"
 #include "harness/check/watch/cuda/streams.hpp"
+#include "platform/names.hpp"
 #include "results/inquiry/signature.hpp"
 
 namespace twinbench::watch {
@@ -227,7 +228,7 @@ void on_refused_launch(const char* symbol, const std::string& detail) {
 void collect_times() {
   // Under its first name, which every driver has.
   static const auto kElapsed = reinterpret_cast<CUresult (*)(float*, CUevent, CUevent)>(
-      platform::guest_symbol("libcuda.so.1", "cuEventElapsedTime"));
+      platform::guest_symbol(platform::kCudaLibrary, "cuEventElapsedTime"));
   const std::lock_guard lock(launches().mutex);
   for (std::deque<Stopclock>& running = launches().running; !running.empty(); running.pop_front()) {
     const Stopclock& clock = running.front();

@@ -9,6 +9,7 @@
 #include "harness/check/watch/cuda/replay/snapshot.hpp"
 #include "harness/check/watch/summary.hpp"
 #include "platform/digest.hpp"
+#include "platform/names.hpp"
 #include "platform/stopwatch.hpp"
 
 namespace twinbench::watch {
@@ -38,7 +39,7 @@ thread_local std::unique_ptr<Taking> taking;
 bool comes_to_rest(CUcontext context, CUstream stream) {
   static std::atomic<double> patience_seconds = 10;
   static const auto kRecordAll = reinterpret_cast<CUresult (*)(CUcontext, CUevent)>(
-      platform::guest_symbol("libcuda.so.1", "cuCtxRecordEvent"));
+      platform::guest_symbol(platform::kCudaLibrary, "cuCtxRecordEvent"));
   CUevent event = nullptr;
   TWINBENCH_MUST("making an event", cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
   if (kRecordAll == nullptr || kRecordAll(context, event) != CUDA_SUCCESS)

@@ -1,4 +1,5 @@
 #include "harness/check/watch/cuda/replay/workbench.hpp"
+#include "platform/names.hpp"
 
 #include <algorithm>
 
@@ -39,7 +40,7 @@ CUfunction CudaWorkbench::function_of(const Capture& capture) {
   // The driver copies as many bytes as each parameter has, and checks nothing.
   static const auto kAsk =
       reinterpret_cast<CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
-          platform::guest_symbol("libcuda.so.1", "cuFuncGetParamInfo"));
+          platform::guest_symbol(platform::kCudaLibrary, "cuFuncGetParamInfo"));
   for (std::size_t at = 0; at <= capture.arguments.size(); ++at) {
     std::size_t offset = 0, size = 0;
     if (kAsk == nullptr) throw Refusal("drivers before 550 do not tell its parameters");

@@ -2,21 +2,15 @@
 
 #include "platform/tripwires.hpp"
 
-#include <execinfo.h>
-#include <pthread.h>
-#include <sys/mman.h>
-#include <ucontext.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cerrno>
-#include <csignal>
 #include <cstdint>
 #include <mutex>
 #include <span>
-#include <utility>
+
+#include "platform/native_stack.hpp"
+#include "platform/traps.hpp"
 
 namespace twinbench::platform {
 namespace {
@@ -51,8 +45,7 @@ std::atomic<int> lifters;
 std::atomic<std::uint64_t> all_steps, openings, openings_at_retry;
 std::atomic<bool> fell_short;
 std::array<std::atomic<Address>, 16> stepped_pages;
-struct sigaction earlier_on_fault, earlier_on_step;
-const Address kPage = ::getpagesize();
+const Address kPage = page_bytes();
 
 std::span<Wire> wires() {
   return {all_wires.data(), wires_used};
@@ -64,20 +57,8 @@ Address page_of(Address address) {
 
 void protect(Address first, Address last, bool locked) {
   auto* const start = reinterpret_cast<void*>(first);  // NOLINT(performance-no-int-to-ptr)
-  if (first < last) ::mprotect(start, last - first, locked ? PROT_NONE : PROT_READ | PROT_WRITE);
+  if (first < last) lock_pages(start, last - first, locked);
   if (!locked) ++openings;
-}
-
-// Makes the thread stop after one instruction, or no longer. False where that cannot be done, or
-// where it was not stopping.
-bool single_step([[maybe_unused]] void* context, [[maybe_unused]] bool on) {
-#ifdef __x86_64__
-  constexpr greg_t kTrapFlag = 0x100;
-  greg_t& flags = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
-  return (std::exchange(flags, on ? flags | kTrapFlag : flags & ~kTrapFlag) & kTrapFlag) != 0 || on;
-#else
-  return false;
-#endif
 }
 
 void keep_to_whole_pages(Wire& wire) {
@@ -88,35 +69,21 @@ void keep_to_whole_pages(Wire& wire) {
 
 void note_trip(Wire& wire, Address address) {
   wire.tripped_at = address;
-  wire.depth = ::backtrace(wire.frames.data(), static_cast<int>(wire.frames.size()));
+  wire.depth = return_addresses(wire.frames);
   protect(wire.first_page, wire.last_page, false);
   wire.is_tripped = true;
 }
 
-void pass_on(const struct sigaction& earlier, int signal, siginfo_t* info, void* context) {
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    ::signal(signal, SIG_DFL);
-    ::raise(signal);
-  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
-    earlier.sa_sigaction(signal, info, context);
-  } else {
-    earlier.sa_handler(signal);
-  }
-}
+}  // namespace
 
-void on_fault(int signal, siginfo_t* info, void* context) {
-  const auto address = reinterpret_cast<Address>(info->si_addr);
+bool take_fault(Address address, void* context) {
   const Address page = page_of(address);
   const bool is_ours =
       std::ranges::any_of(wires(), [&](auto& wire) { return wire.locks(address); });
-  if (!is_ours) {
-    // Another thread may have opened the page meanwhile.
-    if (openings_at_retry.exchange(openings) == openings)
-      pass_on(earlier_on_fault, signal, info, context);
-    return;
-  }
+  // Another thread may have opened the page meanwhile.
+  if (!is_ours) return openings_at_retry.exchange(openings) != openings;
   protect(page, page + kPage, false);
-  if (lifters > 0) return;
+  if (lifters > 0) return true;
   for (Wire& wire : wires()) {
     if (!wire.locks(address)) continue;
     if (wire.covers(address)) {
@@ -130,43 +97,19 @@ void on_fault(int signal, siginfo_t* info, void* context) {
       stepped_pages.at(all_steps % stepped_pages.size()) = page;
     }
   }
+  return true;
 }
 
-void on_step(int signal, siginfo_t* info, void* context) {
-  if (!single_step(context, false)) return pass_on(earlier_on_step, signal, info, context);
+bool take_step(void* context) {
+  if (!single_step(context, false)) return false;
   for (auto& stepped : stepped_pages) {
     const Address page = stepped.exchange(0);
     if (page != 0 && lifters == 0 &&
         std::ranges::any_of(wires(), [&](auto& wire) { return wire.locks(page); }))
       protect(page, page + kPage, true);
   }
+  return true;
 }
-
-// The program or its driver may have put a handler of its own in place since.
-void take_signal(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {
-  struct sigaction own {
-  }, found{};
-  own.sa_sigaction = handler;
-  own.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-  ::sigaction(signal, &own, &found);
-  if (found.sa_sigaction != handler) earlier = found;
-}
-
-// A wire may lie on the thread's own stack.
-void prepare_thread() {
-  constexpr std::size_t kStackBytes = 128 << 10;
-  thread_local bool is_prepared = false;
-  stack_t stack{};
-  if (std::exchange(is_prepared, true) || ::sigaltstack(nullptr, &stack) != 0) return;
-  if (stack.ss_flags == SS_DISABLE) {
-    stack = {.ss_sp = map_pages(kStackBytes), .ss_size = kStackBytes};
-    ::sigaltstack(&stack, nullptr);
-  }
-  void* frame = nullptr;
-  ::backtrace(&frame, 1);  // its first call loads a library, which no handler may
-}
-
-}  // namespace
 
 TripwiresLifted::TripwiresLifted() {
   prepare_thread();
@@ -180,8 +123,7 @@ TripwiresLifted::TripwiresLifted() {
 TripwiresLifted::~TripwiresLifted() {
   const std::lock_guard lock(lifting);
   if (--lifters > 0 || wires_set == 0) return;
-  take_signal(SIGSEGV, on_fault, earlier_on_fault);
-  take_signal(SIGTRAP, on_step, earlier_on_step);
+  set_traps();
   for (const Wire& wire : wires()) {
     if (wire.is_set && !wire.is_tripped) protect(wire.first_page, wire.last_page, true);
   }
@@ -201,9 +143,8 @@ std::optional<int> set_tripwire(const void* start, std::size_t bytes, std::size_
   wire->steps = 0;
   wire->is_tripped = false;
   wire->is_set = true;
-  // The handlers use the thread's own variables, which lie just above its stack.
-  if (wire->locks(reinterpret_cast<Address>(&errno)) || wire->locks(::pthread_self()))
-    keep_to_whole_pages(*wire);
+  if (traps_need(wire->first_page, wire->last_page)) keep_to_whole_pages(*wire);
+  if (traps_need(wire->first_page, wire->last_page)) wire->last_page = 0;
   ++wires_set;
   wires_used = std::max<std::size_t>(wires_used, wire - all_wires.begin() + 1);
   return wire - all_wires.begin();
@@ -232,23 +173,6 @@ bool touch(const void* start, std::size_t bytes) {
       note_trip(wire, address);
   }
   return wires_set > 0;
-}
-
-char* map_pages(std::size_t bytes) {
-  void* start = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return start == MAP_FAILED ? nullptr : static_cast<char*>(start);
-}
-
-void clear_pages(char* start, std::size_t bytes) {
-  ::madvise(start, bytes, MADV_DONTNEED);
-}
-
-bool is_mapped(const void* start, std::size_t bytes) {
-  const std::size_t before = reinterpret_cast<Address>(start) % kPage;
-  return ::msync(const_cast<char*>(static_cast<const char*>(start)) - before, before + bytes,
-                 MS_ASYNC) == 0 ||
-         errno != ENOMEM;
 }
 
 }  // namespace twinbench::platform

@@ -1,14 +1,8 @@
 #include "platform/call_stack.hpp"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <fmt/format.h>
-#include <link.h>
 
-#include <algorithm>
-#include <cstdint>
-#include <filesystem>
-#include <string_view>
+#include "platform/native_stack.hpp"
 
 namespace twinbench::platform {
 namespace {
@@ -16,7 +10,7 @@ namespace {
 // Python's C interface, from 3.9 on. To us each of its objects is a plain pointer.
 template <class Result = void*, class... Arguments>
 Result python(const char* name, Arguments... arguments) {
-  return reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_DEFAULT, name))(arguments...);
+  return reinterpret_cast<Result (*)(Arguments...)>(python_symbol(name))(arguments...);
 }
 
 std::string attribute_of(void* object, const char* name) {
@@ -37,7 +31,7 @@ void* first_python_thread() {
 }
 
 std::vector<std::string> python_frames(PythonFrames whose) {
-  static const bool kHasPython = ::dlsym(RTLD_DEFAULT, "PyThreadState_GetFrame") != nullptr;
+  static const bool kHasPython = python_symbol("PyThreadState_GetFrame") != nullptr;
   if (!kHasPython || python<int>("Py_IsInitialized") == 0 ||
       (whose == PythonFrames::own && python("PyGILState_GetThisThreadState") == nullptr))
     return {};
@@ -59,40 +53,25 @@ std::vector<std::string> python_frames(PythonFrames whose) {
   return lines;
 }
 
-bool is_of_the_system(std::string_view file) {
-  constexpr std::array kNames = {"libtwinbench", "libc.",    "libpthread", "libstdc++", "ld-",
-                                 "libcuda",      "libcupti", "libOpenCL",  "linux-vdso"};
-  file.remove_prefix(file.rfind('/') + 1);
-  return std::ranges::any_of(kNames, [&](const char* name) { return file.starts_with(name); });
-}
-
 }  // namespace
 
 std::vector<std::string> CallStack::frames() const {
   // The frames of a framework would crowd the program's own out.
   std::vector<std::string> lines = python;
-  std::erase_if(lines, [](auto& line) { return line.find("-packages/") != std::string::npos; });
+  std::erase_if(lines, [](const std::string& line) {
+    return line.find("-packages/") != std::string::npos ||
+           line.find("-packages\\") != std::string::npos;
+  });
   if (!python.empty()) return lines.empty() ? python : lines;
   for (int at = 0; at < depth; ++at) {
-    Dl_info info{};
-    link_map* module = nullptr;
-    if (::dladdr1(addresses.at(at), &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) ==
-            0 ||
-        is_of_the_system(module->l_name))
-      continue;
-    std::error_code unknown;
-    const auto file = std::filesystem::canonical(
-        *module->l_name == '\0' ? "/proc/self/exe" : module->l_name, unknown);
-    // A return address lies after its call.
-    const auto offset = reinterpret_cast<std::uintptr_t>(addresses.at(at)) - module->l_addr - 1;
-    lines.push_back(fmt::format("{}+{:#x}", file.string(), offset));
+    if (const auto place = place_of_call(addresses.at(at))) lines.push_back(*place);
   }
   return lines;
 }
 
 CallStack call_stack(PythonFrames whose) {
   CallStack stack{.python = python_frames(whose)};
-  stack.depth = ::backtrace(stack.addresses.data(), static_cast<int>(stack.addresses.size()));
+  stack.depth = return_addresses(stack.addresses);
   return stack;
 }
 

@@ -1,0 +1,36 @@
+set(own_sources windows/spawning.cpp)
+set(guest_sources "")
+set(PLATFORM_LIBRARIES twinbench_runtime shlwapi quadmath)
+
+add_library(twinbench_runtime STATIC windows/runtime.cpp windows/api.cpp)
+target_include_directories(twinbench_runtime PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(twinbench_runtime PRIVATE -O2 ${warnings})
+set_target_properties(twinbench_runtime PROPERTIES UNITY_BUILD OFF)
+foreach(symbol fma fmaf getenv _ZNSt6chrono3_V212steady_clock3nowEv)
+  target_link_options(twinbench_runtime INTERFACE "LINKER:--wrap=${symbol},--undefined=__wrap_${symbol}")
+endforeach()
+
+function(platform_watcher target backend)
+  set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  target_link_options(${target} PRIVATE -s "LINKER:--export-all-symbols")
+  set_property(GLOBAL APPEND PROPERTY watchers ${target})
+  if(backend STREQUAL opencl)
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/stand_in_for_opencl.cpp")
+  endif()
+endfunction()
+
+# The manifest and the watchers go into the program.
+function(platform_program target)
+  get_property(watchers GLOBAL PROPERTY watchers)
+  set(manifest "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/twinbench.manifest")
+  set(text "1 24 \"${manifest}\"\n")
+  foreach(watcher IN LISTS watchers)
+    string(APPEND text "${watcher} RCDATA \"${PROJECT_BINARY_DIR}/${watcher}.dll\"\n")
+  endforeach()
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}_resources")
+  file(CONFIGURE OUTPUT "${stem}.rc" CONTENT "${text}")
+  add_custom_command(OUTPUT "${stem}.o"
+                     COMMAND "${CMAKE_RC_COMPILER}" --preprocessor=cat --codepage=65001 "${stem}.rc" "${stem}.o"
+                     DEPENDS "${stem}.rc" "${manifest}" ${watchers} VERBATIM)
+  target_sources(${target} PRIVATE "${stem}.o")
+endfunction()

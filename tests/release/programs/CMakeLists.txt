@@ -1,0 +1,27 @@
+# What the tests of other systems run there, beside twinbench.
+add_executable(print_references print_references.cpp)
+target_link_libraries(print_references PRIVATE twinbench_workloads)
+set_target_properties(print_references PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_custom_target(system_tests DEPENDS twinbench print_references)
+if(NOT WIN32)
+  return()
+endif()
+
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples" "${PROJECT_BINARY_DIR}/examples")
+add_dependencies(system_tests examples)
+
+function(stand_in name source)
+  add_library(${name} MODULE "${source}")
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_options(${name} PRIVATE LINKER:--export-all-symbols)
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  add_dependencies(system_tests ${name})
+endfunction()
+
+stand_in(dxgi windows/dxgi_stand_in.cpp)
+stand_in(nvml "${PROJECT_SOURCE_DIR}/tests/faults/nvml_stand_in.cpp")
+if(WITH_CUDA)
+  stand_in(nvcuda "${PROJECT_SOURCE_DIR}/tests/faults/cuda_stand_in.cpp")
+  target_compile_definitions(nvcuda PRIVATE TWINBENCH_ROOT="${PROJECT_SOURCE_DIR}" CL_TARGET_OPENCL_VERSION=200)
+  target_link_libraries(nvcuda PRIVATE OpenCL::OpenCL)
+endif()
