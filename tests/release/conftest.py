@@ -32,7 +32,7 @@ def made():
 def prefix(made, tmp_path_factory):
     """The tarball, unpacked."""
     folder = tmp_path_factory.mktemp("prefix")
-    call("tar", "-xf", made(".tar.gz"), "-C", folder, "--strip-components=1")
+    call("tar", "-xf", made("x86_64.tar.gz"), "-C", folder, "--strip-components=1")
     return folder
 
 

@@ -16,7 +16,7 @@ from tools import ROOT, call
 NOBODY = 65534
 AS_NOBODY = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 WORK = ROOT / "build-package"
-ARM_ONLY = {72, 87, 88, 101, 110}
+UNBUILT = {72, 88, 101, 110}  # the Jetsons but Orin
 PLACES = {
     "here": ("opencl", "cpu"),
     "bare-debian": ("opencl", "cpu"),
@@ -86,7 +86,7 @@ def installed(request, made, open_folder):
     home = open_folder()
     is_bare = request.param == "bare-debian"
     run = user_in(request.getfixturevalue("bare_debian"), home) if is_bare else user_here(home)
-    call("cp", made(".tar.gz"), home / "download.tar.gz")
+    call("cp", made("x86_64.tar.gz"), home / "download.tar.gz")
     run("mkdir", "my tools")
     run("tar", "-xf", "download.tar.gz", "-C", "my tools", "--strip-components=1")
     twinbench = partial(run, "my tools/bin/twinbench")
@@ -126,7 +126,7 @@ def test_it_brings_a_watcher_for_each_backend(prefix):
 
 
 def test_it_runs_on_the_oldest_glibc_itself(prefix):
-    glibc = WORK / "tools" / "x86_64-conda-linux-gnu" / "sysroot" / "lib64"
+    glibc = WORK / "linux-x86_64" / "tools" / "x86_64-conda-linux-gnu" / "sysroot" / "lib64"
     loader = (glibc / "ld-2.28.so", "--inhibit-cache", "--library-path", glibc)
     program = prefix / "bin" / "twinbench"
     assert "=> /lib" not in call(*loader, "--list", program).stdout
@@ -137,7 +137,7 @@ def test_it_has_machine_code_for_every_card_of_the_toolkit_and_ptx(prefix):
     def numbers(*command):
         return set(map(int, re.findall(r"sm_(\d+)", call(*command).stdout)))
 
-    cards = numbers("nvcc", "--list-gpu-code") - ARM_ONLY
+    cards = numbers("nvcc", "--list-gpu-code") - UNBUILT
     program = (prefix / "bin" / "twinbench").read_bytes()
     fatbins = list(WORK.glob("generated/programs/*/kernels.fatbin"))
     assert fatbins
@@ -168,6 +168,6 @@ def test_it_brings_the_licences_of_what_is_linked_in(prefix):
 def test_the_deb_installs_on_another_release_and_runs(made, bare_debian, open_folder):
     root = open_folder() / "root"
     call("cp", "--archive", bare_debian, root)
-    call("cp", made(".deb"), root / "twinbench.deb")
+    call("cp", made("amd64.deb"), root / "twinbench.deb")
     call("chroot", root, "dpkg", "--install", "twinbench.deb")
     assert "PASS" in user_in(root, open_folder())("twinbench", "run", "--quick").stdout
