@@ -13,7 +13,9 @@ def program_in(archive):
     names = ("twinbench", "twinbench.exe")
     if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as files:
-            (name,) = (one for one in files.namelist() if one in names or "/scripts/" in one)
+            (name,) = (
+                one for one in files.namelist() if one in names or "/scripts/twinbench" in one
+            )
             return files.read(name)
     with tarfile.open(archive) as files:
         (name,) = (one for one in files.getnames() if one.endswith("/bin/twinbench"))
