@@ -4,12 +4,12 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <random>
 
 #include "harness/supervisor/worker_handle.hpp"
 #include "platform/digest.hpp"
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
+#include "platform/random_name.hpp"
 #include "results/json/json.hpp"
 
 namespace twinbench {
@@ -31,7 +31,7 @@ NoticeBoard::NoticeBoard(JobPlace place, const std::filesystem::path& shared,
     : place_(std::move(place)),
       folder_(shared / (".hosts-" + place_.job)),
       patience_seconds_(patience_seconds),
-      own_{host, fmt::format("{:08x}{:08x}", std::random_device()(), std::random_device()())} {
+      own_{host, platform::random_name()} {
   std::error_code told_by_post;
   std::filesystem::create_directories(folder_, told_by_post);
   post([](Notice&) {});

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
 #include "platform/digest.hpp"
 #include "platform/errors.hpp"
+#include "platform/random_name.hpp"
 #include "platform/system.hpp"
 #include "platform/windows/api.hpp"
 
@@ -18,10 +17,6 @@ EnvironmentError cannot(std::string_view action, const std::filesystem::path& pa
                         DWORD cause = ::GetLastError()) {
   return EnvironmentError(
       fmt::format("cannot {} {}: {}", action, path.string(), error_text(cause)));
-}
-
-std::string random_name() {
-  return fmt::format("{:08x}{:08x}", std::random_device()(), std::random_device()());
 }
 
 // Windows locks no folders. Only one process can make a pipe of a name, and it goes with its maker.

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
 #include <sstream>
 
 #include "platform/errors.hpp"
 #include "platform/names.hpp"
+#include "platform/random_name.hpp"
 #include "platform/windows/api.hpp"
 
 namespace twinbench::platform {
@@ -135,8 +135,7 @@ ExitStatus exit_status_of(DWORD code) {
 
 // A nameless pipe can only be waited on for ever.
 Pipe::Pipe(bool writes_with_limit) {
-  const std::wstring name = widen(fmt::format(R"(\\.\pipe\twinbench-{:08x}{:08x})",
-                                              std::random_device()(), std::random_device()()));
+  const std::wstring name = widen(R"(\\.\pipe\twinbench-)" + random_name());
   from.emplace(::CreateNamedPipeW(
       name.c_str(), PIPE_ACCESS_INBOUND | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
       PIPE_REJECT_REMOTE_CLIENTS, 1, 1 << 18, 1 << 18, 0, nullptr));
