@@ -116,6 +116,22 @@ def test_a_choosy_fault_is_shrunk_to_its_instruction(twinbench, instruction, uni
     assert repeated["operands"] == finding["operands"]
 
 
+def test_a_fault_that_only_a_variant_meets_is_shrunk_too(twinbench):
+    twinbench.inject("bad-lane")
+    twinbench.env.update(
+        TWINBENCH_CACHE="off",
+        TWINBENCH_FAULT_INSTRUCTION="mul.hi.u32",
+        TWINBENCH_FAULT_WHERE="group_id() % 3 == 1 && (a >> 4) % 61 == 7",
+    )
+    # Each meets such an operand once or twice, and half of those are variants.
+    named = []
+    for program in range(8):
+        run = twinbench.run(*GENERATED, "--device", "opencl:0", "--program", f"{program:016x}")
+        findings = run.cases("opencl:0")["arithmetic/generated"].get("findings", [])
+        named += [finding.get("instruction") for finding in findings[:1]]
+    assert len(named) >= 3 and set(named) == {"mul.hi.u32"}
+
+
 def test_the_host_overrules_a_wrong_majority(twinbench):
     twinbench.inject("bad-lane")
     twinbench.env.update(

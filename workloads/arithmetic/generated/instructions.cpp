@@ -19,21 +19,22 @@ struct InstructionClass {
   std::string_view unit;
   OperandFormat format;
   u32 slowness = 1;
+  bool bursts = false;
 };
 
 constexpr OperandFormat kFloats{8, 23}, kWords{0, 32}, kLongWords{0, 64};
 constexpr std::string_view kDivergent = "branches";
 
 constexpr std::array<InstructionClass, 28> kClasses = {{
-    {"f32", "f32", "the f32 arithmetic", kFloats},
-    {"conversions", "conversions", "the conversions of f32", kFloats},
-    {"special", "special", "the special functions", kFloats, 2},
-    {"f64", "f64", "the f64 arithmetic", {11, 52}, 2},
-    {"f16", "f16", "the f16 arithmetic", {5, 10}, 2},
-    {"bf16", "bf16", "the bf16 arithmetic", {8, 7}, 2},
-    {"i32", "i32", "the 32-bit integer arithmetic", kWords},
-    {"i64", "i64", "the 64-bit integer arithmetic", kLongWords, 2},
-    {"warp", "warp", "the shuffles, votes and reductions", kWords, 2},
+    {"f32", "f32", "the f32 arithmetic", kFloats, 2, true},
+    {"conversions", "conversions", "the conversions of f32", kFloats, 4, true},
+    {"special", "special", "the special functions", kFloats, 8, true},
+    {"f64", "f64", "the f64 arithmetic", {11, 52}, 4, true},
+    {"f16", "f16", "the f16 arithmetic", {5, 10}, 8, true},
+    {"bf16", "bf16", "the bf16 arithmetic", {8, 7}, 8, true},
+    {"i32", "i32", "the 32-bit integer arithmetic", kWords, 2, true},
+    {"i64", "i64", "the 64-bit integer arithmetic", kLongWords, 8, true},
+    {"warp", "warp", "the shuffles, votes and reductions", kWords, 16, true},
     {"memory", "memory", "the gathers, scatters and integer atomics", kLongWords, 16},
     {"float-atomics", "float_atomics", "the atomics on floats", kFloats, 16},
     {kDivergent, "i32", "the divergent branches", kWords, 8},
@@ -87,6 +88,13 @@ std::vector<u32> draw_order(std::size_t instructions, bool feeds, Random& random
   return order;
 }
 
+// A step that is fed has none, so that a variant does not depend on the steps before it.
+void add_bursts(ClassProgram& program) {
+  for (u32& step : program.order) {
+    if (step < kFeeds && program.instructions[step].operation != "atom") step |= kBursts;
+  }
+}
+
 }  // namespace
 
 Instruction::Instruction(std::string_view spelled, bool of_ptx, u32 row_in_table)
@@ -134,6 +142,7 @@ std::vector<ClassProgram> draw_programs(InstructionSet set, const DeviceInfo& de
     }
     if (program.instructions.empty()) continue;
     program.order = draw_order(program.instructions.size(), one.format.of_tiles == 0, random);
+    if (one.bursts) add_bursts(program);
     programs.push_back(std::move(program));
   }
   return programs;
@@ -143,7 +152,8 @@ std::vector<u32> steps_of(std::span<const ClassProgram> programs) {
   std::vector<u32> steps;
   for (const ClassProgram& program : programs) {
     for (const u32 step : program.order)
-      steps.push_back(program.instructions[step % kFeeds].row | (step & kFeeds) | kCounts);
+      steps.push_back(program.instructions[step % kFeeds].row | (step & (kFeeds | kBursts)) |
+                      kCounts);
   }
   return steps;
 }

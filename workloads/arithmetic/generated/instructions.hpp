@@ -37,7 +37,7 @@ struct ClassProgram {
   bool diverges = false;
   u32 slowness = 1;  // by which its laps are divided
   std::vector<Instruction> instructions;
-  std::vector<u32> order;  // kProgramSteps indices into those, each perhaps with kFeeds
+  std::vector<u32> order;  // kProgramSteps indices into those, perhaps with kFeeds or kBursts
 
   const Instruction& instruction_at(u32 step, const Evaluation& evaluation) const;
 };

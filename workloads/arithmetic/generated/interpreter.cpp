@@ -11,8 +11,8 @@ namespace twinbench::generated {
 namespace {
 
 constexpr u64 kCellBytes = kCells * sizeof(u64);  // of a work-item
-// Drawing operands takes turns of loops too.
-constexpr u32 kMostLaps = kMostLoopTurns / kProgramSteps / 2;
+// Drawing operands and bursts take turns of loops too.
+constexpr u32 kMostLaps = kMostLoopTurns / kProgramSteps / 4;
 
 bool is_processor(const Device& device) {
   return device.info().type == DeviceType::cpu;
@@ -31,7 +31,8 @@ Interpreter::Interpreter(InstructionSet set, Device& device, u32 seed, std::opti
       streams_(is_processor(device) ? 1 : 8),
       copies_(std::max<u64>(device.info().compute_units, 3)),
       group_size_(std::bit_floor(kernel_.group_size(is_processor(device) ? 32 : kMostItems))),
-      laps_(std::min(laps.value_or(device.info().shares_host_memory ? 4 : 32), kMostLaps)) {
+      laps_(std::min(laps.value_or(device.info().shares_host_memory ? 4 : 32), kMostLaps)),
+      variants_(kernel_.ptx_level() > 0 ? 32 : 2) {
   if (runs_hopper_programs(device.info(), kernel_)) {
     hopper_kernel_.emplace(device, programs::arithmetic_generated_hopper, "run_program");
     for (ClassProgram& program : draw_programs(InstructionSet::hopper, device.info(), 90, seed))
@@ -45,12 +46,18 @@ u32 Interpreter::laps(std::size_t program) const {
   return std::max(laps_ / programs_[program].slowness, 1U);
 }
 
+u32 Interpreter::evaluations(std::size_t program) const {
+  const auto bursts = [](u32 step) { return (step & kBursts) != 0; };
+  return kProgramSteps + (variants_ - 1) * std::ranges::count_if(programs_[program].order, bursts);
+}
+
 ProgramLaunch Interpreter::launch_of(std::size_t program, u32 nonce) const {
   return {.format = programs_[program].format,
           .first_step = static_cast<u32>(program * kProgramSteps),
           .diverges = programs_[program].diverges ? 1U : 0U,
           .copies = copies_,
           .laps = laps(program),
+          .variants = variants_,
           .nonce = nonce};
 }
 

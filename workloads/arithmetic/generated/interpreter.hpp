@@ -25,6 +25,8 @@ class Interpreter {
   u32 group_size() const { return group_size_; }
   u32 warp() const { return std::min(group_size_, 32U); }
   u32 laps(std::size_t program) const;
+  // Of one work-item in a lap, with the variants of its bursts.
+  u32 evaluations(std::size_t program) const;
 
   // All laps of the program; the caller adds the keys and what is watched.
   ProgramLaunch launch_of(std::size_t program, u32 nonce) const;
@@ -43,6 +45,7 @@ class Interpreter {
   u32 copies_;
   u32 group_size_;
   u32 laps_;
+  u32 variants_;  // of a burst
   std::unique_ptr<Buffer> steps_;
   std::unique_ptr<Buffer> cells_;
 };

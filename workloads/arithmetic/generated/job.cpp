@@ -49,10 +49,11 @@ class GeneratedJob final : public Job {
         seen_(programs_.size()) {}
 
   JobFacts facts() const override {
-    double steps = 0;
-    for (std::size_t at = 0; at < programs_.size(); ++at) steps += steps_of_group(at);
+    double evaluations = 0;
+    for (std::size_t at = 0; at < programs_.size(); ++at)
+      evaluations += interpreter_.laps(at) * interpreter_.evaluations(at);
     return {.units = programs_.size() * interpreter_.streams(),
-            .work = steps * interpreter_.groups(),
+            .work = evaluations * interpreter_.group_size() * interpreter_.groups(),
             .input = platform::digest_of(fmt::format("generated {} {} {}", choice_.seed,
                                                      choice_.key.value_or(0),
                                                      choice_.laps.value_or(0)))};

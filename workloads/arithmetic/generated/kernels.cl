@@ -1,4 +1,6 @@
 #include "backends/dialect.h"
+// Before the choice, since a header is put in place only once.
+#include "workloads/arithmetic/generated/device/bursts.h"
 #if PTX_LEVEL > 0
 #include "workloads/arithmetic/generated/device/ptx_forms.h"
 #else

@@ -46,6 +46,7 @@ class LapTrial {
         program_(interpreter.programs()[program]),
         launcher_(launcher),
         launch_(interpreter.launch_of(program, key)),
+        variants_(interpreter.evaluations(program) > kProgramSteps ? launch_.variants : 1),
         traced_(kProgramSteps * interpreter.group_size()),
         records_(device, launcher, interpreter.groups() * sizeof(StreamRecord)),
         trace_(device, launcher, (traced_ + interpreter.groups()) * sizeof(Evaluation)) {
@@ -54,11 +55,25 @@ class LapTrial {
     launch_.watched_items = interpreter.group_size();
   }
 
+  // A trace shows one variant, so the others are tried only where the seals differ.
   std::optional<Culprit> try_lap(u32 lap) {
     launch_.first_lap = launch_.watched_lap = lap;
+    launch_.variants = variants_;
+    std::optional<Culprit> culprit = try_variant(0);
+    const u32 suspects = seals_differed_ ? variants_ : 0;
+    launch_.variants = 1;
+    for (u32 variant = 1; variant < suspects && !culprit; ++variant) culprit = try_variant(variant);
+    return culprit;
+  }
+
+ private:
+  std::optional<Culprit> try_variant(u32 variant) {
+    launch_.own_variant = variant;
     launch_.nonce = next_nonce(launch_.nonce);
     const StreamRecord author = run(kTraceLap, 1).front();
     const std::vector<StreamRecord> records = run(kCompareLap, interpreter_.groups());
+    seals_differed_ = std::ranges::any_of(
+        records, [&](const StreamRecord& record) { return record.seal != author.seal; });
     const auto dissents = [&](const StreamRecord& record) {
       return record.nonce == launch_.nonce && record.dissents == 1;
     };
@@ -95,7 +110,6 @@ class LapTrial {
     return culprit;
   }
 
- private:
   std::vector<StreamRecord> run(u32 watch, u64 groups) {
     launch_.watch = watch;
     records_.poison();
@@ -115,6 +129,8 @@ class LapTrial {
   const ClassProgram& program_;
   Launcher& launcher_;
   ProgramLaunch launch_;
+  u32 variants_;  // of its bursts, if it has any
+  bool seals_differed_ = false;
   u64 traced_;
   OutputBuffer records_;
   OutputBuffer trace_;

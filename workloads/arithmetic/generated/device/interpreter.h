@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workloads/arithmetic/device/seals.h"
+#include "workloads/arithmetic/generated/device/bursts.h"
 #include "workloads/arithmetic/generated/device/cells.h"
 #include "workloads/arithmetic/generated/device/operands.h"
 
@@ -39,20 +40,26 @@ DEVICE void interpret(ProgramLaunch launch, GLOBAL const u32* steps, GLOBAL Stre
   u32 seal = 0;
   u32 taken = 0;
   Evaluation drawn = {0};
+  Burst burst = {1, 0, varying_bits(launch.format), 0};
   u64 result = 0;
   const u32 first = launch.first_lap * kProgramSteps;
 #pragma unroll 1
   for (u32 turn = first; turn < first + launch.laps * kProgramSteps; ++turn) {
     if (turn % kStepsPerDraw == 0) {
       draw_operands(launch.format, key, turn / kStepsPerDraw, item_id(), &drawn);
+      burst.stride = scramble(key + turn) | 1;
+      const u64 twist = twist_of(&burst, launch.own_variant);
+      drawn.a ^= twist, drawn.b ^= twist, drawn.c ^= twist;
       result = drawn.a;
     }
     const u32 step = steps[step_taken(turn, launch.diverges, drawn.c)];
     taken += step / kCounts;
     const u64 a = (step & kFeeds) != 0 ? result : drawn.a;
     const u32 cell = cell_of(drawn.c);
-    result = execute(step & (kFeeds - 1), a, drawn.b, drawn.c, cells + cell, local_cells + cell);
-    seal = with_result(seal, result);
+    burst.variants = (step & kBursts) != 0 ? launch.variants : 1;
+    burst.sum = 0;
+    result = execute(step % kFeeds, a, drawn.b, drawn.c, &burst, cells + cell, local_cells + cell);
+    seal = with_result(absorb(seal, burst.sum), result);
     if (watched && turn / kProgramSteps == launch.watched_lap) {
       const u32 place = turn % kProgramSteps * launch.watched_items + item_id();
       Evaluation evaluation = {a, drawn.b, drawn.c, result, launch.first_traced + place, 0};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workloads/arithmetic/generated/device/bursts.h"
 #include "workloads/arithmetic/generated/device/opencl_instructions.h"
 
 // The words that opencl_instructions.h uses.
@@ -47,9 +48,8 @@
 #define IF_HALVES(expression) 0
 #endif
 
-// `instruction` is a row of the table.
-DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* cell,
-                   volatile LOCAL u64* local_cell) {
+DEVICE u64 execute_once(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* cell,
+                        volatile LOCAL u64* local_cell) {
   enum { kFirstRow = __COUNTER__ + 1 };
   u64 result = 0;
   u32 old;
@@ -61,5 +61,13 @@ DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* ce
   // Two, since Mesa nests the cases and its llvmpipe goes wrong below a depth of 80.
   switch (instruction) { OPENCL_ON_REALS(EXECUTE) }
   switch (instruction) { OPENCL_ON_WHOLE_NUMBERS(EXECUTE) }
+  return result;
+}
+
+// `instruction` is a row of the table. One loop serves all, which a compiler builds much sooner.
+DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, Burst* burst, volatile GLOBAL u64* cell,
+                   volatile LOCAL u64* local_cell) {
+  u64 result;
+  FOR_EACH_VARIANT(result = execute_once(instruction, a, b, c, cell, local_cell))
   return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workloads/arithmetic/generated/device/bursts.h"
 #include "workloads/arithmetic/generated/device/ptx_instructions.h"
 
 // How each of NVIDIA's instructions gets its operands. A form is named for its result and then its
@@ -17,11 +18,11 @@
 #define L_OUT "=l"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are texts and operands of asm
-#define PTX(R, text, first, second, third)                       \
-  {                                                              \
-    R##_TYPE result;                                             \
-    asm volatile(text : R##_OUT(result) : first, second, third); \
-    return result;                                               \
+#define PTX(R, text, first, second, third)                                        \
+  {                                                                               \
+    R##_TYPE result;                                                              \
+    FOR_EACH_VARIANT(asm volatile(text : R##_OUT(result) : first, second, third)) \
+    return result;                                                                \
   }
 #define ONE(R, A, name) PTX(R, name " %0, %1;", A##_IN(a), W_IN(0), W_IN(0))
 #define TWO(R, A, name) PTX(R, name " %0, %1, %2;", A##_IN(a), A##_IN(b), W_IN(0))
@@ -212,7 +213,7 @@
 #endif
 
 // `instruction` is a row of the table.
-DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* cell,
+DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, Burst* burst, volatile GLOBAL u64* cell,
                    volatile LOCAL u64* local_cell) {
   enum { kFirstRow = __COUNTER__ + 1 };
 #define EXECUTE(group, level, form, name) \

@@ -6,7 +6,8 @@ enum {
   kProgramSteps = 256,  // a lap; it holds every instruction of its class
   kStepsPerDraw = 16,   // that take the same three operands, in turning order
   kFeeds = 1 << 16,     // in a step: the last result takes the place of the first operand
-  kCounts = 1 << 17,    // in every step, so that no compiler can know how many were taken
+  kBursts = 1 << 17,    // in a step: it is taken for each variant of its operands
+  kCounts = 1 << 18,    // in every step, so that no compiler can know how many were taken
   kMostItems = 256,     // of a group
   kCells = 4,           // of 8 bytes, that a work-item owns in device memory and in local memory
 };
@@ -33,6 +34,8 @@ typedef struct {
   u32 key_step;  // to the next stream's
   u32 first_lap;
   u32 laps;
+  u32 variants;     // of a burst
+  u32 own_variant;  // takes the place of the drawn operands, so that a trace can show it
   u32 nonce;
   u32 watch;
   u32 watched_group;  // that writes the trace

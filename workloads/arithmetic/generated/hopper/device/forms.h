@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workloads/arithmetic/generated/device/bursts.h"
 #include "workloads/arithmetic/generated/device/cells.h"
 #include "workloads/arithmetic/generated/hopper/device/copies.h"
 #include "workloads/arithmetic/generated/hopper/device/instructions.h"
@@ -16,7 +17,7 @@ DEVICE LOCAL u64* set_up(GLOBAL u64* cells, LOCAL u64* room) {
 }
 
 // `instruction` is a row of the table, and the same in the whole group.
-DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* cell,
+DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, Burst* burst, volatile GLOBAL u64* cell,
                    volatile LOCAL u64* local_cell) {
   volatile GLOBAL u64* words = cell - cell_of(c);
   volatile LOCAL u64* local_words = local_cell - cell_of(c);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workloads/arithmetic/generated/device/bursts.h"
 #include "workloads/arithmetic/generated/matrix_units/device/instructions.h"
 #include "workloads/audit/device/hash.h"
 
@@ -86,7 +87,7 @@ MULTIPLY(multiply_bf16, float, BF16_STEP)
 MULTIPLY(multiply_i8, int, I8_STEP)
 
 // `instruction` is a row of the table.
-DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, volatile GLOBAL u64* cell,
+DEVICE u64 execute(u32 instruction, u64 a, u64 b, u64 c, Burst* burst, volatile GLOBAL u64* cell,
                    volatile LOCAL u64* local_cell) {
   u32 row = 0;
 #define EXECUTE(group, name, function) \
