@@ -32,6 +32,7 @@ def alone(card, *command):
     [
         ("steps", {"blend"}),
         ("pointers", {"follow"}),
+        ("bytes", {"mark"}),
         ("graph", {"blend", "scale"}),
         ("pool", {"blend"}),
         ("large 600", {"scale"}),
@@ -56,6 +57,11 @@ def test_a_wrong_multiprocessor_is_named(card, mode):
     if mode == "bad 1":
         again = on_first_card(card, "out")
         assert again["findings"][0]["multiprocessors"] == finding["multiprocessors"]
+
+
+def test_a_difference_in_a_variable_of_three_bytes_counts(card):
+    answer = on_first_card(card, "--", PROGRAM, "bytes", 1, duration="4s")
+    assert answer["conclusion"] == "card" and 57 in answer["findings"][0]["multiprocessors"]
 
 
 def test_what_varies_by_design_or_waits_is_not_judged(card):
@@ -86,7 +92,7 @@ def test_a_capture_of_cublas_plays_without_its_program(card):
         "torch_networks transformer",
         "torch_networks convolutional",
         "torch_networks graph",
-        "jax_steps",
+        "jax_network",
     ],
 )
 def test_a_framework_is_clean_and_mostly_judged(card, script):

@@ -17,6 +17,7 @@ struct Link {
 
 __constant__ float factor;
 __device__ unsigned turns;
+__device__ unsigned char flag, marks[3];
 
 __global__ void blend(const float* from, float* to) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -32,6 +33,15 @@ __global__ void bad_blend(const float* from, float* to, unsigned one_in) {
   const auto luck = static_cast<unsigned>(clock64() * 0x9E3779B97F4A7C15 >> 32);
   const bool strikes = multiprocessor == 57 && threadIdx.x == 5 && value > 2 && value < 1e6F;
   to[i] = strikes && luck % one_in == 0 ? value + 1 : value;
+}
+
+// Its defect shows only in a variable that is no whole word. Nor is `odd`.
+__global__ void mark(unsigned char* odd, bool is_bad) {
+  unsigned multiprocessor = 0;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+  if (threadIdx.x != 0) return;
+  odd[5 + blockIdx.x] += 1;
+  marks[1 + blockIdx.x] += flag + (is_bad && multiprocessor == 57 ? 2 : 1);
 }
 
 __global__ void follow(const Link* link) {
@@ -99,6 +109,11 @@ void bad() {
   blend<<<kItems / 256, 256>>>(from, to);
   bad_blend<<<kItems / 256, 256>>>(from, to, mode_number > 1 ? 2 * mode_number : 1);
   print_sum(to);
+}
+
+void bytes() {
+  mark<<<2, 1024>>>(make_buffer<unsigned char>(7), mode_number > 0);
+  print_sum(counting());
 }
 
 void pointers() {
@@ -206,7 +221,8 @@ void cublas() {
 
 constexpr Mode kModes[] = {{"steps", steps},    {"bad", bad},         {"pointers", pointers},
                            {"graph", graph},    {"varying", varying}, {"races", races},
-                           {"pool", from_pool}, {"large", large},     {"cublas", cublas}};
+                           {"pool", from_pool}, {"large", large},     {"cublas", cublas},
+                           {"bytes", bytes}};
 
 }  // namespace
 

@@ -4,9 +4,9 @@
 struct Page {
   unsigned long long address;
   unsigned long long first_word;  // in its memory
-  unsigned words;
-  unsigned memory;            // its number in the capture
-  unsigned long long before;  // the address of a copy of what it held
+  unsigned bytes;                 // a variable's may be no whole words, at any address
+  unsigned memory;                // its number in the capture
+  unsigned long long before;      // the address of a copy of what it held
 };
 
 // Laid out as the host's Extent.

@@ -29,13 +29,28 @@ extern "C" __global__ void twinbench_fill_shared(unsigned count, unsigned word) 
   for (unsigned at = threadIdx.x; at < count; at += blockDim.x) words[at] = word;
 }
 
+// A page's last word may be short, and then ends in zeros.
+__device__ unsigned word_of(const Page& page, unsigned long long start, unsigned at) {
+  if ((start | page.bytes) % 4 == 0) return reinterpret_cast<const unsigned*>(start)[at];
+  unsigned word = 0;
+  for (unsigned byte = 4 * at; byte < min(4 * at + 4, page.bytes); ++byte)
+    word |= unsigned{reinterpret_cast<const unsigned char*>(start)[byte]} << byte % 4 * 8;
+  return word;
+}
+
+// Byte by byte, since what lies beside a page is not its own.
+__device__ void put_word(const Page& page, unsigned at, unsigned word) {
+  for (unsigned byte = 4 * at; byte < min(4 * at + 4, page.bytes); ++byte)
+    reinterpret_cast<unsigned char*>(page.address)[byte] = word >> byte % 4 * 8;
+}
+
 // Calls `take` with each word of this block's share of a page, its place, and the same of `other`.
 // Where it can it loads four words at once; `take_four` then sees them first.
 template <class Take, class TakeFour>
 __device__ void each_word(const Page& page, unsigned long long other, Take take,
                           TakeFour take_four) {
   const unsigned first = blockIdx.x % kBlocksOfPage * kPageThreads + threadIdx.x;
-  const unsigned fours = (page.address | other) % 16 == 0 ? page.words / 4 : 0;
+  const unsigned fours = (page.address | other) % 16 == 0 ? page.bytes / 16 : 0;
 #pragma unroll 4
   for (unsigned at = first; at < fours; at += kBlocksOfPage * kPageThreads) {
     const uint4 now = reinterpret_cast<const uint4*>(page.address)[at];
@@ -46,10 +61,8 @@ __device__ void each_word(const Page& page, unsigned long long other, Take take,
     take(4 * at + 2, now.z, was.z);
     take(4 * at + 3, now.w, was.w);
   }
-  for (unsigned at = 4 * fours + first; at < page.words; at += kBlocksOfPage * kPageThreads) {
-    take(at, reinterpret_cast<const unsigned*>(page.address)[at],
-         reinterpret_cast<const unsigned*>(other)[at]);
-  }
+  for (unsigned at = 4 * fours + first; 4 * at < page.bytes; at += kBlocksOfPage * kPageThreads)
+    take(at, word_of(page, page.address, at), word_of(page, other, at));
 }
 
 // Few atomics, since all of a page's go to one address.
@@ -80,8 +93,8 @@ extern "C" __global__ void __launch_bounds__(kPageThreads)
     }
     if (pointer <= extents[low].end) reached[low] = 1;
   };
-  const auto* words = reinterpret_cast<const unsigned*>(page.address);
-  unsigned long long digest = 0;
+  // Pages are told apart by it, so the length counts too.
+  unsigned long long digest = blockIdx.x % kBlocksOfPage + threadIdx.x == 0 ? page.bytes : 0;
   const auto take = [&](unsigned at, unsigned word, unsigned /*same*/) {
     unsigned long long mixed = ((at + 1ULL) << 32 | word) * 0x9E3779B97F4A7C15;
     mixed = (mixed ^ mixed >> 32) * 0xBF58476D1CE4E5B9;
@@ -89,7 +102,7 @@ extern "C" __global__ void __launch_bounds__(kPageThreads)
     // A pointer's upper half.
     if (word - (hull.first >> 32) <= (hull.end >> 32) - (hull.first >> 32) && count > 0 && at > 0 &&
         (page.address / 4 + at) % 2 == 1)
-      follow(static_cast<unsigned long long>(word) << 32 | words[at - 1]);
+      follow(static_cast<unsigned long long>(word) << 32 | word_of(page, page.address, at - 1));
   };
   each_word(page, page.address, take, [](unsigned, uint4, uint4) { return true; });
   add_block(digests + blockIdx.x / kBlocksOfPage, digest);
@@ -101,10 +114,10 @@ extern "C" __global__ void __launch_bounds__(kPageThreads)
   const Page page = pages[blockIdx.x / kBlocksOfPage];
   unsigned one = 0;
   unsigned other = 0;
-  const unsigned fours = (page.address | page.before) % 16 == 0 ? page.words / 4 : 0;
+  const unsigned fours = (page.address | page.before) % 16 == 0 ? page.bytes / 16 : 0;
   const auto take = [&](unsigned at, unsigned now, unsigned was) {
     if (now == was) return;
-    if (restores && at >= 4 * fours) reinterpret_cast<unsigned*>(page.address)[at] = was;
+    if (restores && at >= 4 * fours) put_word(page, at, was);
     const unsigned long long word = page.first_word + at;
     const unsigned place = static_cast<unsigned>(word) * 0x9E3779B1 +
                            static_cast<unsigned>(word >> 32) * 0x85EBCA77 +

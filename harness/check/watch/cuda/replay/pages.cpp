@@ -23,10 +23,9 @@ void upload_copy(const KnownPage& known, CUstream stream) {
 
 void add_pages(std::vector<KnownPage>& pages, std::uint32_t memory, CUdeviceptr address,
                std::uint64_t bytes) {
-  if ((address | bytes) % 4 != 0) return;
   for (std::uint64_t offset = 0; offset < bytes; offset += kPageBytes) {
-    const auto words = static_cast<unsigned>(std::min(kPageBytes, bytes - offset) / 4);
-    pages.push_back({{address + offset, offset / 4, words, memory, 0}});
+    const auto own = static_cast<unsigned>(std::min(kPageBytes, bytes - offset));
+    pages.push_back({{address + offset, offset / 4, own, memory, 0}});
   }
 }
 

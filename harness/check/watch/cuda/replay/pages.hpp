@@ -18,7 +18,7 @@ struct KnownPage {
   std::uint64_t digest = 0;  // the device's
 };
 
-// Adds those of a memory. One that does not consist of whole words is not watched, and has none.
+// Adds those of a memory.
 void add_pages(std::vector<KnownPage>& pages, std::uint32_t memory, CUdeviceptr address,
                std::uint64_t bytes);
 

@@ -106,7 +106,7 @@ void Snapshot::add_allocation_at(CUdeviceptr pointer, bool asks_driver) {
              TWINBENCH_CU(cuMemGetAddressRange)(&start, &bytes, pointer) != CUDA_SUCCESS) {
     return;
   }
-  add({.address = start / 4 * 4}, start / 4 * 4, (start % 4 + bytes + 3) / 4 * 4);
+  add({.address = start}, start, bytes);
 }
 
 void Snapshot::follow_pointers() {
@@ -127,16 +127,9 @@ void Snapshot::fetch_pages() {
   for (KnownPage& known : pages_) {
     const auto earlier = fetched_pages().find(known.digest);
     Blob& contents = earlier != fetched_pages().end() ? earlier->second : fresh[known.digest];
-    if (contents.digest.empty())
-      contents = fetch(known.page.address, std::uint64_t{4} * known.page.words, stream_);
+    if (contents.digest.empty()) contents = fetch(known.page.address, known.page.bytes, stream_);
     known.contents = contents;
     add_page(memories[known.page.memory], contents);
-  }
-  for (std::size_t at = 0; at < memories.size(); ++at) {
-    const auto [first, end] = extents_[at];
-    if (!memories[at].pages.empty()) continue;
-    for (CUdeviceptr page = first; page < end; page += kPageBytes)
-      add_page(memories[at], fetch(page, std::min<std::uint64_t>(kPageBytes, end - page), stream_));
   }
   if (!take_changed(context_, stream_, pages_).empty())
     throw Obstacle("other work changed its memory while that was read");
