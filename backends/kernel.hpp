@@ -67,6 +67,11 @@ class Kernel {
 
 // A Kernel of this program will be made later.
 void expect_program(Device& device, const Program& program);
+// For CaseInfo::expect_programs.
+template <const Program&... kPrograms>
+void expects(Device& device) {
+  (expect_program(device, kPrograms), ...);
+}
 
 // Whether the device can load the program of a folder named `hopper`. `other` is any kernel of it.
 inline bool runs_hopper_programs(const DeviceInfo& device, const Kernel& other) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <utility>
 
 #include "backends/identity.hpp"
 #include "backends/opencl/device.hpp"
@@ -142,16 +143,20 @@ class ClKernel final : public LoadedKernel {
 
 }  // namespace
 
-// NVIDIA's compiler takes seconds, and is known to work beside launches.
+// NVIDIA's compiler takes seconds, and is known to work beside launches. It builds one program at a
+// time, so they go in the order of their need.
 void ClDevice::expect(const Program& program, const std::string& definitions) {
   const std::string source = definitions + std::string(program.opencl_source);
   if (info_.ptx_level == 0 || programs_.contains(source)) return;
   BuiltProgram& built = programs_[source];
-  if (CachedProgram(info_, source).load()) return;
-  built.coming = std::async(std::launch::async | std::launch::deferred, [this, source] {
+  if (CachedProgram(info_, source).exists()) return;
+  const auto build_in_turn = [this, source, earlier = last_expected_] {
     const Compilation compilation;
+    if (earlier.valid()) earlier.wait();
     return load_or_compile(*this, source);
-  });
+  };
+  last_expected_ = built.coming =
+      std::async(std::launch::async | std::launch::deferred, build_in_turn);
 }
 
 std::unique_ptr<LoadedKernel> ClDevice::load(const Program& program, const std::string& definitions,
@@ -159,7 +164,7 @@ std::unique_ptr<LoadedKernel> ClDevice::load(const Program& program, const std::
   const Compilation compilation;
   const std::string source = definitions + std::string(program.opencl_source);
   BuiltProgram& built = programs_[source];
-  if (built.coming.valid()) built.program = built.coming.get();
+  if (built.coming.valid()) built.program = std::exchange(built.coming, {}).get();
   if (built.program() == nullptr) built.program = load_or_compile(*this, source);
   return std::make_unique<ClKernel>(*this, built, kernel);
 }

@@ -50,6 +50,11 @@ std::string CachedProgram::seal(std::string_view binary) const {
   return platform::digest_of(key_ + std::string(binary));
 }
 
+bool CachedProgram::exists() const {
+  std::error_code ignored;
+  return std::filesystem::exists(path_, ignored);
+}
+
 std::optional<std::string> CachedProgram::load() const {
   if (!enabled()) return std::nullopt;
   try {

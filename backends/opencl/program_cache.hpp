@@ -15,6 +15,7 @@ class CachedProgram {
   CachedProgram(const DeviceInfo& device, const std::string& source);
 
   bool enabled() const { return !path_.empty(); }
+  bool exists() const;
   std::optional<std::string> load() const;
   void store(const std::string& binary) const;
 

@@ -28,10 +28,6 @@ constexpr std::array<Load, 8> kLoads = {{
     {"atomic", predict_atomic, 32, 16, false},
 }};
 
-void expect_programs(Device& device) {
-  expect_program(device, programs::arithmetic);
-}
-
 void expect_generated_programs(Device& device) {
   expect_program(device, programs::arithmetic_generated);
   if (device.info().ptx_level == 90) expect_program(device, programs::arithmetic_generated_hopper);
@@ -53,7 +49,7 @@ Cases plan(const Request& request) {
                         .shareable = false,
                         .soak_weight = hot ? 8.0 : 1.0,
                         .fills_gaps = hot,
-                        .expect_programs = expect_programs};
+                        .expect_programs = expects<programs::arithmetic>};
     cases.push_back(make_case(info, [&load, rounds, choice, seed = request.seed](
                                         Device& device, Launcher& launcher) {
       if (load.name == "tensor" && device.info().matrix_lanes > 0)

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "backends/kernel.hpp"
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
+#include "programs/combination.hpp"
 #include "workloads/combination/cover/job.hpp"
 #include "workloads/combination/job.hpp"
 #include "workloads/input/tables/cover_table.hpp"
@@ -14,7 +16,10 @@ namespace {
 
 CaseInfo named(const std::string& name) {
   const int revision = name.starts_with("cover") ? 2 : 1;
-  return {.name = "combination/" + name, .revision = revision, .unit = "combinations/s"};
+  return {.name = "combination/" + name,
+          .revision = revision,
+          .unit = "combinations/s",
+          .expect_programs = expects<programs::combination>};
 }
 
 CaseInfo named(std::string_view kind, const Subsets& subsets) {

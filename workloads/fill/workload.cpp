@@ -4,8 +4,11 @@
 
 #include <utility>
 
+#include "backends/kernel.hpp"
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
+#include "programs/fill.hpp"
+#include "programs/fill_math.hpp"
 #include "workloads/fill/job.hpp"
 #include "workloads/fill/math/job.hpp"
 
@@ -20,7 +23,8 @@ CaseInfo info_for(Pattern pattern, const std::string& size) {
   return {.name = fmt::format("fill/{}/{}", pattern == Pattern::ones ? "ones" : "keyed", size),
           .unit = "B/s",
           .shareable = false,
-          .ceiling = Ceiling::memory};
+          .ceiling = Ceiling::memory,
+          .expect_programs = expects<programs::fill>};
 }
 
 std::unique_ptr<Case> fixed_case(CaseInfo info, Pattern pattern, const Shape& shape) {
@@ -97,7 +101,8 @@ void add_math_cases(const Request& request, Cases& cases) {
       }
       const CaseInfo info{.name = fmt::format("fill/math/f{}{}", 8 * element_bytes, suffix),
                           .unit = "B/s",
-                          .shareable = false};
+                          .shareable = false,
+                          .expect_programs = expects<programs::fill_math>};
       const auto make_job = element_bytes == 4 ? math::make_job<float> : math::make_job<double>;
       cases.push_back(make_case(info, [=, seed = request.seed](Device& device, Launcher& launcher) {
         return make_job(device, launcher, shape, seed);

@@ -46,14 +46,13 @@ Cases plan(const Request& request) {
     // The base case is the same in every run, and is too small for the library to matter.
     const Product product{format, order, request.seed,
                           cublas == "on" && !request.quick && order > kBaseOrder};
-    const CaseInfo info{
-        .name = name_of(format, order),
-        .unit = "op/s",
-        .below = below,
-        .growth = growth,
-        .shareable = false,
-        .soak_weight = order >= kTopOrder ? 3.0 : 0.25,
-        .expect_programs = [](Device& device) { expect_program(device, programs::matrix); }};
+    const CaseInfo info{.name = name_of(format, order),
+                        .unit = "op/s",
+                        .below = below,
+                        .growth = growth,
+                        .shareable = false,
+                        .soak_weight = order >= kTopOrder ? 3.0 : 0.25,
+                        .expect_programs = expects<programs::matrix>};
     cases.push_back(make_case(info, [product](Device& device, Launcher& launcher) {
       return make_job(product, device, launcher);
     }));

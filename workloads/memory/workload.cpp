@@ -8,9 +8,12 @@
 #include <cstdint>
 #include <functional>
 
+#include "backends/kernel.hpp"
 #include "platform/digest.hpp"
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
+#include "programs/memory.hpp"
+#include "programs/memory_caches.hpp"
 #include "workloads/audit/output_buffer.hpp"
 #include "workloads/memory/caches/job.hpp"
 #include "workloads/memory/job.hpp"
@@ -63,6 +66,7 @@ Cases plan(const Request& request) {
   const auto add = [&](Method method, CaseInfo info, const SizeFor& bytes) {
     info.unit = "B/s";
     info.shareable = false;
+    info.expect_programs = expects<programs::memory>;
     cases.push_back(make_case(info, [=](Device& device, Launcher& launcher) {
       return make_job(method, bytes(device), input, device, launcher);
     }));
@@ -80,9 +84,12 @@ Cases plan(const Request& request) {
   const std::uint64_t most = (size ? 32 : 2048) * kMiB;
   add(Method::retention, {.name = "memory/retention", .follows_pause = true, .stays_bound = true},
       [=](Device& device) { return std::min(divide_up(size_for(device), 16), most); });
-  cases.push_back(
-      make_case({.name = "memory/caches", .unit = "B/s", .shareable = false, .soak_weight = 2},
-                caches::make_job));
+  cases.push_back(make_case({.name = "memory/caches",
+                             .unit = "B/s",
+                             .shareable = false,
+                             .soak_weight = 2,
+                             .expect_programs = expects<programs::memory_caches>},
+                            caches::make_job));
   return cases;
 }
 

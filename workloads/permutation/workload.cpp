@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "backends/kernel.hpp"
 #include "platform/quantities.hpp"
+#include "programs/permutation.hpp"
 #include "workloads/input/tsplib/tsplib.hpp"
 #include "workloads/permutation/job.hpp"
 #include "workloads/workload.hpp"
@@ -39,7 +41,10 @@ class ScanCase : public Case {
 };
 
 CaseInfo scan_info(const std::string& label) {
-  return {.name = "permutation/" + label, .unit = "orders/s", .ceiling = Ceiling::integer_issue};
+  return {.name = "permutation/" + label,
+          .unit = "orders/s",
+          .ceiling = Ceiling::integer_issue,
+          .expect_programs = expects<programs::permutation>};
 }
 
 Cases ladder(u64 seed) {

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "backends/kernel.hpp"
 #include "platform/errors.hpp"
+#include "programs/text.hpp"
 #include "workloads/text/answer/answer.hpp"
 #include "workloads/text/dataset/generator.hpp"
 #include "workloads/text/job.hpp"
@@ -63,7 +65,8 @@ CaseInfo info_for(bool from_disk, const std::string& data_name) {
           .unit = "B/s",
           .wall_clock = from_disk,
           .answers = from_disk,
-          .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory};
+          .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory,
+          .expect_programs = expects<programs::text>};
 }
 
 std::shared_ptr<Source> generated_source(const Request& request, std::uint32_t megabytes,
