@@ -133,6 +133,8 @@ class MadeUpParts : public ReplayLab {
   using PartShare = std::function<double(std::uint32_t part, std::uint32_t round)>;
   MadeUpParts(PartShare odd, unsigned seed) : odd_(std::move(odd)), random_(seed) {}
 
+  bool reaches_one_part = false;  // of a placement, as a launch of few groups does
+
   std::vector<Repeats> repeat(const std::map<std::string, std::vector<Errand>>& errands,
                               std::uint32_t round) override {
     std::vector<Repeats> all;
@@ -158,7 +160,8 @@ class MadeUpParts : public ReplayLab {
 
   void take(Repeats& repeats, const Placement& where, std::uint64_t count, AnswerCounts& own) {
     double share = 0;
-    for (std::uint32_t at = 0; at < where.count; ++at)
+    const bool is_swept = where.count == kParts;
+    for (std::uint32_t at = 0; at < (reaches_one_part && !is_swept ? 1 : where.count); ++at)
       share += odd_(where.first + at, repeats.round);
     const std::uint64_t odd = repeats.capture > 0 ? 0
                                                   : std::binomial_distribution<std::uint64_t>(
@@ -175,11 +178,12 @@ class MadeUpParts : public ReplayLab {
 };
 
 Answer placed(const MadeUpParts::PartShare& odd, unsigned seed,
-              const Capture& first = {.kernel = "odd"}) {
+              const Capture& first = {.kernel = "odd"}, bool is_small = false) {
   Replay replay{.record = {.benches = {{.id = "0"}}},
                 .seconds = 4,
                 .captures = {{first}, {{.kernel = "sound"}}}};
   MadeUpParts lab(odd, seed);
+  lab.reaches_one_part = is_small;
   judge_replay(replay, lab);
   return replay.record.answer;
 }
@@ -195,6 +199,13 @@ TEST(ReplayJudge, PlacementNamesTheMultiprocessorsOfALoneCard) {
   }
   const Answer of_cluster = placed([](auto part, auto) { return part % 8 == 3 ? 1 : 0; }, 0);
   EXPECT_EQ(of_cluster.findings.at(0).multiprocessors.size(), 16U);
+}
+
+TEST(ReplayJudge, ASmallLaunchIsTriedOnEveryPart) {
+  const Answer answer =
+      placed([](auto part, auto) { return part == 28 ? 0.5 : 0; }, 0, {.kernel = "odd"}, true);
+  ASSERT_EQ(answer.conclusion, Cause::card);
+  EXPECT_THAT(answer.findings[0].multiprocessors, ::testing::ElementsAre(56, 57));
 }
 
 TEST(ReplayJudge, ARaceFollowsNoMultiprocessor) {

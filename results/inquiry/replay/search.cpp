@@ -67,6 +67,14 @@ void Search::take(const Repeats& given, std::size_t searches) {
     if (one.answers.size() > one.answers.count(agreed_)) odd.push_back(one.placement);
   }
   quiet_rounds_ = odd.empty() ? quiet_rounds_ + 1 : 0;
+  // A launch of few groups does not reach all of a quarter. It is quick enough to try on every
+  // part.
+  if (quiet_rounds_ == 2 && suspects_.empty() &&
+      given.count() > std::uint64_t{parts_} * parts_ / kPieces &&
+      !std::exchange(tries_every_part_, true)) {
+    range_ = {0, parts_};
+    quiet_rounds_ = 0;
+  }
   if (quiet_rounds_ == kMostQuietRounds) result = Result::quiet;
   if (odd.empty()) return;
   if (odd[0].count > 1) {
