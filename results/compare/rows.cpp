@@ -48,9 +48,12 @@ void keep_workloads_together(std::list<Variants>& ordered) {
 }  // namespace
 
 Conditions conditions_of(const RunResult& run, const CaseResult& result) {
-  const std::string implementation = implementation_of(result);
+  std::string implementation = implementation_of(result);
+  // A library's version may change between runs.
+  if (implementation.starts_with("cuBLAS"))
+    implementation = implementation.substr(0, implementation.find(' '));
   return {result.name, result.input, result.revision, run.mode.empty() ? "alone" : run.mode,
-          implementation.substr(0, implementation.find(' '))};
+          implementation};
 }
 
 const CaseResult* find_passed(const RunResult& run, const Conditions& conditions) {

@@ -171,6 +171,14 @@ TEST(Compare, SetsSpeedsSideBySidePerUnitOfWork) {
   EXPECT_THAT(concerns_in({sized("a", 0.6, 0.5e9)}, before), ElementsAre("regressed a"));
 }
 
+TEST(Compare, KeepsTheWholeNameOfOurOwnImplementations) {
+  std::vector<RunResult> runs = {timed_run("a", 1), timed_run("b", 2)};
+  runs[0].cases[0].details[kImplementationKey] = "twinbench, wgmma";
+  runs[1].cases[0].details[kImplementationKey] = "twinbench, tensor cores";
+  EXPECT_THAT(concerns_in(runs), IsEmpty());
+  EXPECT_EQ(conditions_of(runs[1], runs[1].cases[0]).implementation, "twinbench, tensor cores");
+}
+
 TEST(Compare, KeepsImplementationsApartButNotTheirVersions) {
   std::vector<RunResult> runs = {run_of("0", "cuda:0", {skipped_case("a", "unsupported")}),
                                  timed_run("a", 1), timed_run("b", 2)};
