@@ -15,6 +15,13 @@ DEVICE u64 tile_descriptor(u32 address) {
   return kSwizzle << 62 | kToNextEightRows << 32 | 1 << 16 | (address & 0x3FFFF) >> 4;
 }
 
+// Of rows of 32 bytes in squares of 8 rows and 16 bytes: a row's two squares, and then the next
+// rows.
+DEVICE u64 squares_descriptor(u32 address) {
+  const u64 kToNextSquare = 128 / 16, kToNextEightRows = 256 / 16;
+  return kToNextEightRows << 32 | kToNextSquare << 16 | (address & 0x3FFFF) >> 4;
+}
+
 // The tensor cores and the copy engine then see what this work-item has written.
 DEVICE void show_to_engines() {
   asm volatile(SM_90A("fence.proxy.async;") : : : "memory");
@@ -39,7 +46,25 @@ DEVICE void show_to_engines() {
 #define SUMS_64(s) SUMS_32(s), SUMS_32((s) + 16)
 #define SUMS_128(s) SUMS_64(s), SUMS_64((s) + 32)
 #define SUMS_256(s) SUMS_128(s), SUMS_128((s) + 64)
+// The same behind eight operands of no use, so that the inputs can follow.
+#define ONLY_SUMS(columns, s, spare) "+r"(spare), "+r"(spare), "+r"(spare), "+r"(spare), \
+  "+r"(spare), "+r"(spare), "+r"(spare), "+r"(spare), SUMS_##columns(s)
 // clang-format on
+
+// A warpgroup's `wgmma` instructions go between these two, and run while it goes on.
+DEVICE void begin_products() {
+  asm volatile(SM_90A("wgmma.fence.sync.aligned;") : : : "memory");
+}
+
+DEVICE void end_products() {
+  asm volatile(SM_90A("wgmma.commit_group.sync.aligned;") : : : "memory");
+}
+
+// Until they have all ended. The compiler reads no sum before that.
+DEVICE void await_products(u32* sums, u32 count) {
+  asm volatile(SM_90A("wgmma.wait_group.sync.aligned 0;") : : : "memory");
+  UNROLL for (u32 at = 0; at < count; ++at) asm volatile("" : "+r"(sums[at]) : : "memory");
+}
 
 // A barrier in local memory that a copy's bytes arrive at. Its phases count from 0.
 DEVICE void make_arrivals(u32 barrier, u32 count) {
@@ -49,6 +74,10 @@ DEVICE void make_arrivals(u32 barrier, u32 count) {
                : "memory");
 }
 
+DEVICE void arrive_at(u32 barrier) {
+  asm volatile(SM_90A("mbarrier.arrive.shared::cta.b64 _, [%0];") : : "r"(barrier) : "memory");
+}
+
 DEVICE void expect_bytes(u32 barrier, u32 bytes) {
   asm volatile(SM_90A("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;")
                :
@@ -56,15 +85,18 @@ DEVICE void expect_bytes(u32 barrier, u32 bytes) {
                : "memory");
 }
 
-// A copy that never arrives ends the kernel within seconds, so that it cannot hang the card.
+// A copy that never arrives ends the kernel within seconds, so that it cannot hang the card: a try
+// rests for at most 200 ns.
 DEVICE void await_phase(u32 barrier, u32 phase) {
+#pragma unroll 1
   for (u32 tries = 0; tries < 1 << 25; ++tries) {
     u32 has_ended = 0;
-    asm volatile(SM_90A("{.reg .pred p;\nmbarrier.test_wait.parity.shared::cta.b64 p, [%1], %2;\n"
-                        "selp.b32 %0, 1, 0, p;}")
-                 : "+r"(has_ended)
-                 : "r"(barrier), "r"(phase % 2)
-                 : "memory");
+    asm volatile(
+        SM_90A("{.reg .pred p;\nmbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2, 200;\n"
+               "selp.b32 %0, 1, 0, p;}")
+        : "+r"(has_ended)
+        : "r"(barrier), "r"(phase % 2)
+        : "memory");
     if (has_ended != 0) return;
   }
   asm volatile("trap;");

@@ -63,4 +63,18 @@ DEVICE void multiply_double_tiles(double* c, double a, double b) {
                : "d"(a), "d"(b));
 }
 
+// Two of those, one above the other, which Hopper does twice as quickly in one instruction.
+DEVICE void multiply_tall_double_tiles(double* c, double upper_a, double lower_a, double b) {
+#if PTX_LEVEL >= 90
+  asm volatile(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(upper_a), "d"(lower_a), "d"(b));
+#else
+  multiply_double_tiles(c, upper_a, b);
+  multiply_double_tiles(c + 2, lower_a, b);
+#endif
+}
+
 #endif

@@ -9,12 +9,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = ROOT / "build" / "other-makers"
-# Those in processor/ are for CPUs alone, and those in hopper/ for NVIDIA.
+# Those in processor/ are for CPUs alone, and those in hopper/ and staged/ for NVIDIA.
 PROGRAMS = sorted(
     path
     for folder in ("backends", "workloads")
     for path in (ROOT / folder).rglob("kernels.cl")
-    if path.parent.name not in ("processor", "hopper")
+    if not {"processor", "hopper", "staged"} & set(path.relative_to(ROOT).parts)
 )
 
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <tuple>
 
 #include "backends/matrix/formats.hpp"
 #include "platform/errors.hpp"
@@ -16,9 +17,11 @@ using Matrix = DeviceTest;
 TWINBENCH_ON_EVERY_DEVICE(Matrix);
 
 std::unique_ptr<Case> product_of(std::string_view type, const char* order,
-                                 const char* cublas = "on") {
-  return std::move(plan(workload("matrix"),
-                        {{"--type", std::string(type)}, {"--order", order}, {"--cublas", cublas}})
+                                 const char* cublas = "on", const char* wgmma = "on") {
+  return std::move(plan(workload("matrix"), {{"--type", std::string(type)},
+                                             {"--order", order},
+                                             {"--cublas", cublas},
+                                             {"--wgmma", wgmma}})
                        .at(0));
 }
 
@@ -57,9 +60,11 @@ TEST(MatrixPlan, RefusesWhatCannotBeMultiplied) {
 TEST_P(Matrix, EveryTypeIsExactOrSkipped) {
   const DeviceInfo& info = device().info();
   for (u32 format = 0; format < kFormats; ++format) {
-    for (const char* cublas : {"on", "off"}) {
+    for (const auto& [cublas, wgmma] :
+         {std::tuple<const char*, const char*>("on", "on"), {"off", "on"}, {"off", "off"}}) {
+      if (wgmma == std::string("off") && info.ptx_level != 90) continue;
       if (cublas == std::string("on") && info.backend != Backend::cuda) continue;
-      const auto to_run = product_of(kFormatNames[format], "384", cublas);
+      const auto to_run = product_of(kFormatNames[format], "384", cublas, wgmma);
       try {
         const Outcome outcome = run_case(*to_run, device(), {format});
         EXPECT_FALSE(outcome.finding)
@@ -68,6 +73,15 @@ TEST_P(Matrix, EveryTypeIsExactOrSkipped) {
         EXPECT_TRUE(format == kF64 ? !info.fp64 : format < kI8 && info.ptx_level < 90) << format;
       }
     }
+  }
+}
+
+// Hopper's groups then take several pairs of tiles each, the last of which is only one.
+TEST_P(Matrix, AnOddNumberOfBandsIsExactOnACard) {
+  if (device().info().ptx_level < 80) GTEST_SKIP() << "the device has no tensor cores";
+  for (const char* wgmma : {"on", "off"}) {
+    const Outcome outcome = run_case(*product_of("bf16", "4224", "off", wgmma), device());
+    EXPECT_FALSE(outcome.finding) << outcome.details << outcome.finding->message;
   }
 }
 

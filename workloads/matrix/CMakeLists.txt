@@ -1,1 +1,1 @@
-twinbench_workload(matrix)
+twinbench_workload(matrix SOURCES multiplier.cpp KERNELS hopper staged staged/floats)

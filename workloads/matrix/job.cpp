@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "platform/quantities.hpp"
 #include "programs/matrix.hpp"
 #include "workloads/audit/output_buffer.hpp"
+#include "workloads/matrix/multiplier.hpp"
 #include "workloads/matrix/reference.hpp"
 
 namespace twinbench::matrix {
@@ -21,51 +21,6 @@ namespace {
 u64 sum_bytes(u32 format) {
   return format == kF64 ? 8 : 4;
 }
-
-// Whatever multiplies: the vendor's library where it may and can, and else a kernel of ours.
-class Multiplier {
- public:
-  Multiplier(const Product& product, Device& device) {
-    if (product.may_use_library) library_ = device.load_matrix_library();
-    if (library_ && library_->offers(product.format, product.order)) return;
-    library_.reset();
-    const std::string name(kFormatNames.at(product.format));
-    kernel_.emplace(device, programs::matrix, "product_tensor");
-    on_tensor_cores_ =
-        product.format != kF64 && kernel_->ptx_level() >= tensor_level(product.format);
-    if (on_tensor_cores_) return;
-    if (product.format != kF32 && product.format != kF64 && product.format != kI8) {
-      if (device.info().ptx_level >= tensor_level(product.format)) {
-        throw Skip(fmt::format("this build has no {} kernel for the card; build with its "
-                               "architecture in CUDAARCHS",
-                               name),
-                   SkipCause::unbuilt);
-      }
-      throw Skip(
-          fmt::format("the device has no tensor cores for {} that twinbench can reach", name));
-    }
-    kernel_.emplace(device, programs::matrix, "product_" + name);
-  }
-
-  std::string name() const {
-    return library_ ? library_->name() : on_tensor_cores_ ? "twinbench, tensor cores" : "twinbench";
-  }
-
-  void enqueue(const Bands& bands, u64 count, const Buffer& a, const Buffer& b, const Buffer& c) {
-    if (library_) {
-      return library_->enqueue(bands.format, bands.order, a, b, c, u64{bands.first_band} * kTile,
-                               count * kTile);
-    }
-    const u64 items = count * bands.order / kTile * (on_tensor_cores_ ? 128 : 256);
-    const u64 group_size = std::bit_floor(kernel_->group_size(128));
-    kernel_->launch({items / group_size, group_size}, bands, a, b, c);
-  }
-
- private:
-  std::unique_ptr<MatrixLibrary> library_;
-  std::optional<Kernel> kernel_;
-  bool on_tensor_cores_ = false;
-};
 
 Problem exact_problem(const Product& product, const Launcher& launcher) {
   auto problem =
@@ -123,11 +78,12 @@ class MatrixJob final : public Job {
         const Bands bands{product_.format,
                           static_cast<u32>(product_.order),
                           static_cast<u32>(band),
+                          static_cast<u32>(count),
                           static_cast<u32>(slice.begin * across_),
                           pass.nonce,
                           swaps};
         poison_.launch({count * band_stores / poison_group, poison_group}, band * band_stores, c_);
-        multiplier_.enqueue(bands, count, swaps ? *b_ : *a_, swaps ? *a_ : *b_, c_);
+        multiplier_.enqueue(bands, swaps ? *b_ : *a_, swaps ? *a_ : *b_, c_);
         sum_.launch({count * across_, sum_group_}, bands, c_, *weights_, records_);
         slice.begin += count;
       }
@@ -154,8 +110,9 @@ class MatrixJob final : public Job {
   std::unique_ptr<Buffer> draw(Operand operand, Device& device) const {
     auto words = device.allocate(product_.order * product_.order * entry_bytes(product_.format));
     Kernel kernel(device, programs::matrix, "draw_operand");
+    const u32 blocked_order = multiplier_.takes_blocks() ? product_.order : 0;
     launcher_.launch({.name = "draw", .first = 1 << 18}, {0, words->size() / 4}, [&](Range slice) {
-      kernel.launch(kernel.grid_for(slice.size()), product_.format, operand,
+      kernel.launch(kernel.grid_for(slice.size()), product_.format, blocked_order, operand,
                     static_cast<u32>(slice.begin), static_cast<u32>(slice.end), *words);
     });
     return words;

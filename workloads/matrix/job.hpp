@@ -13,6 +13,7 @@ struct Product {
   std::uint64_t order = 0;   // a multiple of 128
   std::uint64_t seed = 0;
   bool may_use_library = true;
+  bool may_use_wgmma = true;
 };
 
 // A unit is a band of 128 rows of one product. Its poison and its check on the device are timed

@@ -1,12 +1,12 @@
 #include "backends/dialect.h"
 #include "workloads/matrix/device/operands.h"
-#include "workloads/matrix/device/tensor_product.h"
 #include "workloads/matrix/device/tile_sums.h"
 
 // Writes an operand in its format, a word a work-item.
-__kernel void draw_operand(u32 format, Operand operand, u32 begin, u32 end, GLOBAL u32* words) {
+__kernel void draw_operand(u32 format, u32 blocked_order, Operand operand, u32 begin, u32 end,
+                           GLOBAL u32* words) {
   const u32 word = begin + (u32)global_id();
-  if (word < end) words[word] = operand_word(format, operand, word);
+  if (word < end) words[word] = operand_word(format, blocked_order, operand, word);
 }
 
 // The poison. Some drivers' own fill runs at half the memory's speed, and this one is timed.
@@ -14,12 +14,7 @@ __kernel void poison_rows(u64 first, GLOBAL uint4* c) {
   c[first + global_id()] = (uint4)(0xA5A5A5A5u);
 }
 
-// A group of 128 for each tile, on the tensor cores.
-__kernel void product_tensor(Bands bands, GLOBAL const uint4* restrict a,
-                             GLOBAL const uint4* restrict b, GLOBAL uint2* restrict c) {
-  tensor_product(bands, a, b, c);
-}
-
+#if PTX_LEVEL < 80  // later cards need none, and their compiler is slow
 // 256 work-items for each tile, in groups of any size, with plain multiply-adds.
 #define Entry float
 #define Sum float
@@ -48,6 +43,7 @@ __kernel void product_f64(Bands bands, GLOBAL const double* restrict a,
                           GLOBAL const double* restrict b, GLOBAL double* restrict c) {
   plain_product_f64(bands, a, b, c);
 }
+#endif
 #endif
 
 // A group for each tile, which reduces it to a weighted sum that the host predicts.

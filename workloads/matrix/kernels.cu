@@ -1,25 +1,17 @@
 #include "backends/dialect.h"
 #include "workloads/matrix/device/operands.h"
-#include "workloads/matrix/device/tensor_product.h"
 #include "workloads/matrix/device/tile_sums.h"
 
 // Writes an operand in its format, a word a work-item.
 extern "C" __global__ void __launch_bounds__(256)
-    draw_operand(u32 format, Operand operand, u32 begin, u32 end, u32* words) {
+    draw_operand(u32 format, u32 blocked_order, Operand operand, u32 begin, u32 end, u32* words) {
   const u32 word = begin + (u32)global_id();
-  if (word < end) words[word] = operand_word(format, operand, word);
+  if (word < end) words[word] = operand_word(format, blocked_order, operand, word);
 }
 
 // The poison. Some drivers' own fill runs at half the memory's speed, and this one is timed.
 extern "C" __global__ void __launch_bounds__(256) poison_rows(u64 first, uint4* c) {
   c[first + global_id()] = {0xA5A5A5A5, 0xA5A5A5A5, 0xA5A5A5A5, 0xA5A5A5A5};
-}
-
-// A group of 128 for each tile, on the tensor cores.
-extern "C" __global__ void __launch_bounds__(128)
-    product_tensor(Bands bands, const uint4* __restrict__ a, const uint4* __restrict__ b,
-                   uint2* __restrict__ c) {
-  tensor_product(bands, a, b, c);
 }
 
 // 256 work-items for each tile, in groups of any size, with plain multiply-adds.

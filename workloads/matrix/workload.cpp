@@ -11,8 +11,8 @@
 #include "backends/matrix/formats.hpp"
 #include "platform/errors.hpp"
 #include "platform/quantities.hpp"
-#include "programs/matrix.hpp"
 #include "workloads/matrix/job.hpp"
+#include "workloads/matrix/multiplier.hpp"
 
 namespace twinbench {
 namespace matrix {
@@ -37,22 +37,30 @@ std::optional<u32> chosen_format(const Request& request) {
   return found - kFormatNames.begin();
 }
 
+bool is_on(const Request& request, const std::string& flag) {
+  const std::string value = request.option(flag).value_or("on");
+  if (value != "on" && value != "off")
+    throw InputError(fmt::format("{}: '{}' is not on or off", flag, value));
+  return value == "on";
+}
+
 Cases plan(const Request& request) {
-  const std::string cublas = request.option("--cublas").value_or("on");
-  if (cublas != "on" && cublas != "off")
-    throw InputError(fmt::format("--cublas: '{}' is not on or off", cublas));
+  const bool wgmma = is_on(request, "--wgmma");
+  // The library would use that instruction.
+  const bool cublas = is_on(request, "--cublas") && wgmma;
   Cases cases;
   const auto add = [&](u32 format, u64 order, const std::string& below = "", double growth = 1) {
     // The base case is the same in every run, and is too small for the library to matter.
     const Product product{format, order, request.seed,
-                          cublas == "on" && !request.quick && order > kBaseOrder};
+                          cublas && !request.quick && order > kBaseOrder, wgmma};
     const CaseInfo info{.name = name_of(format, order),
+                        .revision = 2,
                         .unit = "op/s",
                         .below = below,
                         .growth = growth,
                         .shareable = false,
                         .soak_weight = order >= kTopOrder ? 3.0 : 0.25,
-                        .expect_programs = expects<programs::matrix>};
+                        .expect_programs = expect_programs};
     cases.push_back(make_case(info, [product](Device& device, Launcher& launcher) {
       return make_job(product, device, launcher);
     }));
@@ -84,7 +92,9 @@ Workload matrix_workload() {
   return {"matrix",
           {{"--type", "TYPE", "The operands: bf16, f16, tf32, f8, i8, f64 or f32"},
            {"--order", "N", "The side of the matrices, a multiple of 128"},
-           {"--cublas", "on|off", "Whether CUDA uses cuBLAS where it is installed (on)", false}},
+           {"--cublas", "on|off", "Whether CUDA uses cuBLAS where it is installed (on)", false},
+           {"--wgmma", "on|off", "Whether Hopper uses its own tensor instruction, and cuBLAS (on)",
+            false}},
           matrix::plan};
 }
 

@@ -2,7 +2,7 @@
 
 #include "backends/matrix/tensor.h"
 #include "workloads/audit/device/hash.h"
-#include "workloads/matrix/device/records.h"
+#include "workloads/matrix/device/blocks.h"
 
 DEVICE i32 entry_at(Operand operand, u32 index) {
   return whole_number(scramble(index ^ operand.key), operand.largest);
@@ -16,7 +16,9 @@ DEVICE u64 double_bits(i32 value) {
   return ((u64)(value < 0) << 63) + ((u64)(1022 + top) << 52) + ((u64)magnitude << (52 - top));
 }
 
-DEVICE u32 operand_word(u32 format, Operand operand, u32 word) {
+// `blocked_order` is the operand's if it is in blocks, and else 0.
+DEVICE u32 operand_word(u32 format, u32 blocked_order, Operand operand, u32 word) {
+  if (blocked_order != 0) word = word_in_rows(format, blocked_order, word);
   if (format == kF64) return (u32)(double_bits(entry_at(operand, word / 2)) >> (word % 2 * 32));
   const u32 bytes = entry_bytes(format);
   const u32 entries = bytes == 1 ? 4 : bytes == 2 ? 2 : 1;

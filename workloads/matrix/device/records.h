@@ -1,6 +1,7 @@
 #pragma once
 
-// What the host and the kernels share. C is A times B transposed, and all are stored row by row.
+// What the host and the kernels share. C is A times B transposed, and is stored row by row. So are
+// A and B, unless they are in the blocks of blocks.h.
 
 enum { kTile = 128 };  // C is computed and checked in squares of this side
 
@@ -15,6 +16,7 @@ typedef struct {
   u32 format;
   u32 order;
   u32 first_band;
+  u32 count;
   u32 first_record;
   u32 nonce;
   u32 transposed;  // A and B have changed places, and so do their weights
