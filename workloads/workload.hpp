@@ -50,7 +50,7 @@ struct CaseInfo {
   Company company = Company::none;
   bool spans_hosts = false;          // it takes a Gathering, and then needs no peer
   Ceiling measures = Ceiling::none;  // set in probes alone
-  // Names the programs that are worth building while earlier cases run.
+  // Names the programs that are worth building at the start, all at once.
   void (*expect_programs)(Device&) = nullptr;
   std::string input_path;  // the user's file or folder; empty for generated input
 };

@@ -31,7 +31,7 @@ class ClBuffer final : public Buffer {
 
 struct BuiltProgram {
   cl::Program program;
-  std::shared_future<cl::Program> coming;  // while another thread builds it
+  std::future<cl::Program> coming;  // while another thread builds it
   // Each kernel, group shape and kind of grid that has run, and so has been compiled for.
   std::set<std::tuple<std::string, std::uint64_t, std::uint64_t, bool>> launched;
 };
@@ -83,8 +83,7 @@ class ClDevice final : public Device {
   bool has_fill_;
   std::mutex read_mutex_;
   std::map<std::string, BuiltProgram> programs_;  // by source
-  std::shared_future<cl::Program> last_expected_;
-  std::vector<cl::Event> events_;  // of the commands since `timed` began
+  std::vector<cl::Event> events_;                 // of the commands since `timed` began
   std::optional<Compilation> compilation_;
   std::optional<Kernel> own_fill_;  // where the driver's will not do
   std::vector<std::unique_ptr<ClDevice>> peers_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
-#include <utility>
 
 #include "backends/identity.hpp"
 #include "backends/opencl/device.hpp"
@@ -143,20 +142,17 @@ class ClKernel final : public LoadedKernel {
 
 }  // namespace
 
-// NVIDIA's compiler takes seconds, and is known to work beside launches. It builds one program at a
-// time, so they go in the order of their need.
+// NVIDIA's compiler takes seconds and holds up launches meanwhile, but part of its work goes on in
+// several threads at once.
 void ClDevice::expect(const Program& program, const std::string& definitions) {
   const std::string source = definitions + std::string(program.opencl_source);
   if (info_.ptx_level == 0 || programs_.contains(source)) return;
   BuiltProgram& built = programs_[source];
   if (CachedProgram(info_, source).exists()) return;
-  const auto build_in_turn = [this, source, earlier = last_expected_] {
+  built.coming = std::async(std::launch::async | std::launch::deferred, [this, source] {
     const Compilation compilation;
-    if (earlier.valid()) earlier.wait();
     return load_or_compile(*this, source);
-  };
-  last_expected_ = built.coming =
-      std::async(std::launch::async | std::launch::deferred, build_in_turn);
+  });
 }
 
 std::unique_ptr<LoadedKernel> ClDevice::load(const Program& program, const std::string& definitions,
@@ -164,7 +160,7 @@ std::unique_ptr<LoadedKernel> ClDevice::load(const Program& program, const std::
   const Compilation compilation;
   const std::string source = definitions + std::string(program.opencl_source);
   BuiltProgram& built = programs_[source];
-  if (built.coming.valid()) built.program = std::exchange(built.coming, {}).get();
+  if (built.coming.valid()) built.program = built.coming.get();
   if (built.program() == nullptr) built.program = load_or_compile(*this, source);
   return std::make_unique<ClKernel>(*this, built, kernel);
 }

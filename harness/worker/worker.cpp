@@ -160,7 +160,8 @@ class Worker {
     for (const PlannedCase& planned : catalogue_) {
       const std::vector<std::string>& named = order.selection.cases;
       if (planned.info().expect_programs != nullptr &&
-          (named.empty() || std::ranges::count(named, planned.info().name) > 0))
+          (named.empty() ? planned.info().below.empty()
+                         : std::ranges::count(named, planned.info().name) > 0))
         planned.info().expect_programs(*device_);
     }
     reading_.get();
