@@ -10,7 +10,9 @@ SAMPLE = [("fma.rn.f32", 0, 1e7), ("mma", 31, 1)]
 WHOLE = [
     *(("fma.rn.f32", bit, 1e7) for bit in (31, 27, 0)),
     *(("fma.rn.f64", bit, 1e7) for bit in (63, 58, 0)),
-    *((instruction, 0, 1e7) for instruction in ("ex2", "rsqrt", "mma")),
+    # A quick run gives a lane 2 x 10^7 of each function, so it misses one in 10^7 now and then.
+    *((instruction, 0, 2e6) for instruction in ("ex2", "rsqrt")),
+    ("mma", 0, 1e7),
     *((instruction, 31, 1) for instruction in ("fma.rn.f32", "rsqrt", "mma")),
 ]
 UNITS = {
