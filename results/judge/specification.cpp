@@ -132,7 +132,10 @@ double specified_rate(const Model& model, const Sighting& seen) {
   const double clocks = 1e6 * static_cast<double>(model.multiprocessors) * held_mhz(model, seen);
   const Architecture& units = model.units();
   if (result.name == "arithmetic/f32") return clocks * units.f32_ops * (nvidia ? 1 : kLowerShare);
-  if (result.name == "arithmetic/tensor") return clocks * units.tensor_case_ops;
+  // An H100 gains half by it, and one with less power may gain less.
+  constexpr double kWgmmaGain = 1.3;
+  if (result.name == "arithmetic/tensor")
+    return clocks * units.tensor_case_ops * (implementation_of(result) == "wgmma" ? kWgmmaGain : 1);
   const bool is_library_product =
       (result.name == "matrix/bf16/8192" || result.name == "matrix/f16/8192") &&
       implementation_of(result).starts_with("cuBLAS");

@@ -3,4 +3,4 @@ twinbench_workload(arithmetic
           generated/shrinking.cpp
   HOT tensor_reference.cpp generated/move_reference.cpp generated/number_formats.cpp
       generated/real_reference.cpp generated/reference.cpp generated/tensor_reference.cpp
-  KERNELS generated generated/hopper generated/matrix_units)
+  KERNELS hopper generated generated/hopper generated/matrix_units)

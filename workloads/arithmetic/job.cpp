@@ -11,6 +11,7 @@
 #include "backends/matrix/formats.hpp"
 #include "platform/digest.hpp"
 #include "programs/arithmetic.hpp"
+#include "programs/arithmetic_hopper.hpp"
 #include "workloads/audit/output_buffer.hpp"
 #include "workloads/audit/random.hpp"
 
@@ -30,25 +31,33 @@ void require_unit(const Load& load, const DeviceInfo& device) {
 
 u32 local_words_for(const Load& load, const DeviceInfo& device) {
   if (load.name != "shared") return 4 * kLocalCounters;
-  if (device.backend == Backend::cuda) return device.most_local_bytes / 4;
+  if (device.backend == Backend::cuda) return device.most_local_bytes / 16 * 4;
   // OpenCL's drivers keep a little for themselves, and a processor's is just its cache.
   return std::min<u64>(device.most_local_bytes - 256,
                        device.type == DeviceType::cpu ? 32 << 10 : ~0U) /
-         4;
+         16 * 4;
+}
+
+bool uses_wgmma(const Load& load, Device& device) {
+  return load.name == "tensor" &&
+         runs_hopper_programs(device.info(), Kernel(device, programs::arithmetic, "load_i32"));
 }
 
 class LoadJob final : public Job {
  public:
   LoadJob(const Load& load, u64 seed, std::optional<u32> rounds, Device& device, Launcher& launcher)
       : launcher_(launcher),
-        kernel_(device, programs::arithmetic, fmt::format("load_{}", load.name)),
+        kernel_(device,
+                uses_wgmma(load, device) ? programs::arithmetic_hopper : programs::arithmetic,
+                fmt::format("load_{}", load.name)),
         input_(platform::digest_of(fmt::format("{} {} {}", load.name, seed, rounds.value_or(0)))),
         compute_units_(device.info().compute_units),
         processor_(device.info().type == DeviceType::cpu),
         // A processor's vectors are one work-item's. Many waves of groups keep a card evenly busy.
-        group_size_(std::bit_floor(kernel_.group_size(!processor_    ? 256
-                                                      : load.vectors ? 1
-                                                                     : 32))),
+        group_size_(
+            std::bit_floor(kernel_.group_size(!processor_    ? (load.name == "shared" ? 1024 : 256)
+                                              : load.vectors ? 1
+                                                             : 32))),
         groups_(compute_units_ * (processor_ ? 64 : 32)),
         work_{.seed = static_cast<u32>(Random(seed).next()),
               .rounds = rounds.value_or(device.info().shares_host_memory ? load.processor_rounds
@@ -56,7 +65,8 @@ class LoadJob final : public Job {
               .lanes =
                   static_cast<u32>(group_size_ * (load.vectors ? vector_width(device.info()) : 1)),
               .local_words = local_words_for(load, device.info()),
-              .ptx_level = kernel_.ptx_level()},
+              .ptx_level = kernel_.ptx_level(),
+              .has_wgmma = uses_wgmma(load, device)},
         prediction_(load.predict(work_)),
         records_(device, launcher, groups_ * sizeof(GroupRecord)),
         extra_(device, launcher,
@@ -102,7 +112,9 @@ class LoadJob final : public Job {
     for (const Seal& seal : prediction_.seals) {
       if (seal.value != 0U) units.push_back(seal.unit);
     }
-    return {{"units", units}};
+    Json details = {{"units", units}};
+    if (work_.has_wgmma) details["implementation"] = "wgmma";
+    return details;
   }
 
   std::map<u32, u64> groups_by_multiprocessor() const override { return groups_done_; }

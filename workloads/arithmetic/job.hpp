@@ -19,6 +19,7 @@ struct Load {
   u32 card_rounds;
   u32 processor_rounds;
   bool vectors;  // a work-item runs VECTOR_WIDTH lanes
+  int revision = 1;
 };
 
 // A unit of the job is one work-group, and there are many for each multiprocessor. Throws Skip if

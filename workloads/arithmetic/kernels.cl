@@ -52,6 +52,7 @@ LOAD(load_special) {
   report_seals(launch, seals, kSpecialFunctions + 1, local_words, records);
 }
 
+#if PTX_LEVEL != 90  // hopper/ has its own, and the compiler is slow
 // Each warp keeps 16 independent tiles of sums going from registers, in one format after another.
 LOAD(load_tensor) {
   launch.began_on = multiprocessor_id();
@@ -60,12 +61,14 @@ LOAD(load_tensor) {
                        tensor_seal(kI8, launch),   tensor_seal(kF64, launch)};
   report_seals(launch, seals, kF64 + 1, local_words, records);
 }
+#endif
 
 // Writes and reads back all the local memory that one group can have.
-LOAD(load_shared) {
+__kernel void load_shared(LoadLaunch launch, GLOBAL GroupRecord* records, GLOBAL u32* extra,
+                          LOCAL uint4* runs) {
   launch.began_on = multiprocessor_id();
-  const u32 seal = shared_seal(launch, local_words);
-  report_seals(launch, &seal, 1, local_words, records);
+  const u32 seal = shared_seal(launch, runs);
+  report_seals(launch, &seal, 1, (LOCAL u32*)runs, records);
 }
 
 // Atomics on the group's own counters, and on counters that all groups contend for.

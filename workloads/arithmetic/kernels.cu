@@ -8,7 +8,7 @@
 // seals and its multiprocessor. So one wrong record names the place at fault. `extra` is a second
 // output, for the two loads that have one.
 
-extern __shared__ u32 local_words[];
+extern __shared__ u32 local_words[] ALIGNED(16);
 
 #define LOAD(name, groups_at_once)                                  \
   extern "C" __global__ void __launch_bounds__(256, groups_at_once) \
@@ -61,10 +61,12 @@ LOAD(load_tensor, 2) {
   report_seals(launch, seals, kF64 + 1, local_words, records);
 }
 
-// Writes and reads back all the local memory that one group can have.
-LOAD(load_shared, 1) {
+// Writes and reads back all the local memory that one group can have. So it runs alone, and is
+// large.
+extern "C" __global__ void __launch_bounds__(1024, 1)
+    load_shared(LoadLaunch launch, GroupRecord* records, u32* /*extra*/) {
   launch.began_on = multiprocessor_id();
-  const u32 seal = shared_seal(launch, local_words);
+  const u32 seal = shared_seal(launch, (uint4*)local_words);
   report_seals(launch, &seal, 1, local_words, records);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "platform/vectorised.hpp"
 #include "workloads/audit/words.hpp"
@@ -55,24 +56,20 @@ u32 bits_of_half(double value) {
          static_cast<u32>(std::abs(value) / scale * 1024);
 }
 
-using HalfPair = std::array<u16, 2>;
-
-// A chain of halves comes as its seed's 10 bits, and leaves as a half's 16.
-TWINBENCH_VECTORISED void take_steps(Chains<HalfPair>& chains, const Chains<u32>& keys) {
-  for (u32 half = 0; half < 2; ++half) {
-    Chains<double> x{}, pull{}, push{};
-    for (std::size_t at = 0; at < chains.size(); ++at) {
-      const u32 key = keys[at] >> 16 * half;
-      x[at] = (chains[at][half] & 1023) / 1024.0 - 0.5;
-      pull[at] = -2.8125 - (key & 63) / 512.0;
-      push[at] = (1024 + (at % kChains * 0x1B5 + 0x93) % 1024) / 65536.0;
-    }
-    for (int step = 0; step < kStepsPerTurn; ++step) {
-      for (std::size_t at = 0; at < x.size(); ++at)
-        x[at] = nearest_half(x[at] * nearest_half(x[at] * x[at] + pull[at]) + push[at]);
-    }
-    for (std::size_t at = 0; at < x.size(); ++at) chains[at][half] = bits_of_half(x[at]);
+// Adds the ends of each lane's chains of one half to its seal.
+TWINBENCH_VECTORISED void add_ends(u32 shift, const Warp& keys, Warp& seals) {
+  Chains<double> x{}, pull{}, push{};
+  for (std::size_t at = 0; at < x.size(); ++at) {
+    const u32 key = keys[at / kChains] >> shift, chain = at % kChains;
+    x[at] = ((key & 0x8000) != 0 ? -1 : 1) * (1024.0 + (key ^ chain * 0x8D) % 1024) / 2048;
+    pull[at] = -2.8125 - (key >> 9 & 63) / 512.0;
+    push[at] = (1024 + (chain * 0x1B5 + 0x93) % 1024) / 65536.0;
   }
+  for (int step = 0; step < kStepsPerTurn; ++step) {
+    for (std::size_t at = 0; at < x.size(); ++at)
+      x[at] = nearest_half(x[at] * nearest_half(x[at] * x[at] + pull[at]) + push[at]);
+  }
+  for (std::size_t at = 0; at < x.size(); ++at) seals[at / kChains] += bits_of_half(x[at]) << shift;
 }
 
 template <typename Seeded>
@@ -128,9 +125,14 @@ Prediction predict_f64(const GroupWork& work) {
 }
 
 Prediction predict_f16(const GroupWork& work) {
-  return predict_chains(work, "the f16 multiply-add", 8 * kStepsPerTurn, [](u32 bits) {
-    return HalfPair{static_cast<u16>(bits >> 6), static_cast<u16>(bits >> 22)};
-  });
+  Warp seals = lane_seeds(work);
+  for (u32 round = 0; round < work.rounds; ++round) {
+    for (u32& seal : seals) seal = absorbed(seal, 0);
+    const Warp keys = seals;
+    for (const u32 shift : {0, 16}) add_ends(shift, keys, seals);
+  }
+  return {.seals = {{"the f16 multiply-add", group_seal(seals, work)}},
+          .operations = 8.0 * work.lanes * work.rounds * int{kChains} * int{kStepsPerTurn}};
 }
 
 Prediction predict_i32(const GroupWork& work) {
@@ -161,17 +163,21 @@ Prediction predict_special(const GroupWork& work) {
 }
 
 Prediction predict_shared(const GroupWork& work) {
-  std::vector<u32> seals(work.lanes);
+  constexpr std::array<u32, 4> kFactors = {1, 0x6A09E667, 0xBB67AE85, 0x3C6EF373};
+  const u32 runs = work.local_words / 4;
+  std::vector<std::array<u32, 4>> fours(work.lanes);
   for (u32 round = 0; round < work.rounds; ++round) {
-    const u32 key = scrambled(work.seed + round / 2);
-    for (u32 first = 0; first < work.local_words; first += work.lanes) {
-      for (u32 lane = 0; lane < std::min(work.lanes, work.local_words - first); ++lane) {
-        const u32 ramp = (work.local_words - 1 - first - lane) * 0x2545F491 + key;
-        const u32 word = ramp ^ (ramp >> 15);
-        seals[lane] = absorbed(seals[lane], round % 2 == 0 ? word : ~word);
-      }
+    const u32 key = scrambled(work.seed + round / 2), odd = 0 - round % 2;
+    for (u32 at = 0; at < runs; ++at) {
+      const u32 ramp = (runs - 1 - at) * 0x2545F491 + key;
+      std::array<u32, 4>& four = fours[at % work.lanes];
+      for (u32 word = 0; word < 4; ++word)
+        four[word] = absorbed(four[word], (ramp ^ (ramp >> 15)) * kFactors[word] ^ odd);
     }
   }
+  std::vector<u32> seals;
+  for (const auto& four : fours)
+    seals.push_back(std::accumulate(four.begin(), four.end(), 0U, absorbed));
   return {.seals = {{"the multiprocessor's shared memory", group_seal(seals, work)}},
           .operations = 2.0 * work.rounds * work.local_words};
 }

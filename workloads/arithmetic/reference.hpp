@@ -21,6 +21,7 @@ struct GroupWork {
   u32 lanes = 0;
   u32 local_words = 0;
   u32 ptx_level = 0;
+  bool has_wgmma = false;
 };
 
 struct Seal {

@@ -23,11 +23,12 @@ double entry_from(u32 random, u32 largest) {
 }
 
 // Each lane fills `words` registers: first the lower rows of a column, if there are 16, then on.
-std::vector<Tile> draw_tiles(u32 format, u32 rows, u32 largest, Warp& states) {
+std::vector<Tile> draw_tiles(u32 format, u32 rows, u32 largest, Warp& states,
+                             u32 count = kTensorTiles) {
   const u32 entries = format == kF64 ? 1 : 4 / entry_bytes(format);
   const u32 words = format == kF64 ? 1 : rows / 4;
   const u32 bands = rows / 8;
-  std::vector<Tile> tiles(kTensorTiles, Tile(rows));
+  std::vector<Tile> tiles(count, Tile(rows));
   for (Tile& tile : tiles) {
     for (u32 word = 0; word < words; ++word) {
       for (u32 lane = 0; lane < kWarp; ++lane) {
@@ -55,6 +56,39 @@ void absorb_sum(u32 format, double sum, u32& seal) {
   if (format == kI8) return add(static_cast<i32>(sum));
   if (format != kF64) return add(std::bit_cast<u32>(static_cast<float>(sum)));
   for (const u32 word : std::bit_cast<std::array<u32, 2>>(sum)) add(word);
+}
+
+// The group's B lies in squares of 8 rows and 4 words.
+Tile draw_wgmma_tile(u32 format, u32 largest, u32 key) {
+  Tile tile(kWgmmaRows);
+  for (u32 at = 0; at < kWgmmaWords; ++at) {
+    u32 state = scrambled(key + at);
+    for (u32 entry = 0; entry < 4 / entry_bytes(format); ++entry)
+      tile[at / 64 * 8 + at / 4 % 8].push_back(entry_from(advance(state), largest));
+  }
+  return tile;
+}
+
+// A lane's sums lie as in mma.sync, for one square of B after another.
+void add_wgmma_seal(u32 format, const GroupWork& work, Prediction& prediction) {
+  Warp states = lane_seeds(work);
+  for (u32& state : states) state += kFormats + format;
+  Warp seals{};
+  for (u32 round = 0; round < work.rounds * kWgmmaShare; ++round) {
+    TensorPlan plan{};
+    plan_tensor(format, round, &plan);
+    const Tile a = draw_tiles(format, 16, plan.largest_a, states, 1).front();
+    const Tile b = draw_wgmma_tile(format, plan.largest_b, scrambled(work.seed + round));
+    for (u32 at = 0; at < 16 * kWgmmaRows; ++at) {
+      const u32 row = at / 8 % 16;
+      const u32 column = at / 128 * 8 + at % 8;
+      absorb_sum(format, sum_of(plan, a[row], b[column], column), seals[row % 8 * 4 + at % 8 / 2]);
+    }
+    prediction.operations +=
+        2.0 * 16 * int{kWgmmaRows} * a[0].size() * plan.steps * work.lanes / u32{kWarp};
+  }
+  prediction.seals.push_back({fmt::format("the tensor cores in {}, by wgmma", kFormatNames[format]),
+                              group_seal(seals, work)});
 }
 
 }  // namespace
@@ -89,6 +123,9 @@ Prediction predict_tensor(const GroupWork& work) {
       }
     }
     seal.value = group_seal(seals, work);
+  }
+  for (const u32 format : {kBf16, kI8}) {
+    if (work.has_wgmma) add_wgmma_seal(format, work, prediction);
   }
   return prediction;
 }

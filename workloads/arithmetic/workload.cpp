@@ -9,6 +9,7 @@
 #include "programs/arithmetic.hpp"
 #include "programs/arithmetic_generated.hpp"
 #include "programs/arithmetic_generated_hopper.hpp"
+#include "programs/arithmetic_hopper.hpp"
 #include "workloads/arithmetic/generated/job.hpp"
 #include "workloads/arithmetic/job.hpp"
 #include "workloads/audit/random.hpp"
@@ -20,13 +21,18 @@ namespace {
 constexpr std::array<Load, 8> kLoads = {{
     {"f32", predict_f32, 192, 64, true},
     {"f64", predict_f64, 128, 32, true},
-    {"f16", predict_f16, 1024, 8, true},
+    {"f16", predict_f16, 1024, 8, true, 2},
     {"i32", predict_i32, 64, 32, true},
     {"special", predict_special, 1024, 8, false},
-    {"tensor", predict_tensor, 6, 1, false},
-    {"shared", predict_shared, 64, 4, false},
+    {"tensor", predict_tensor, 6, 1, false, 2},
+    {"shared", predict_shared, 64, 4, false, 2},
     {"atomic", predict_atomic, 32, 16, false},
 }};
+
+void expect_tensor_programs(Device& device) {
+  expect_program(device, programs::arithmetic);
+  if (device.info().ptx_level == 90) expect_program(device, programs::arithmetic_hopper);
+}
 
 void expect_generated_programs(Device& device) {
   expect_program(device, programs::arithmetic_generated);
@@ -44,12 +50,15 @@ Cases plan(const Request& request) {
     // The ones that draw the most power.
     const bool hot = load.name == "tensor" || load.name == "f64";
     const CaseInfo info{.name = "arithmetic/" + std::string(load.name),
-                        .revision = load.name == "f16" ? 2 : 1,
+                        .revision = load.revision,
                         .unit = "op/s",
                         .shareable = false,
-                        .soak_weight = hot ? 8.0 : 1.0,
+                        .soak_weight = load.name == "f64" ? 20.0
+                                       : hot              ? 10.0
+                                                          : 1.0,
                         .fills_gaps = hot,
-                        .expect_programs = expects<programs::arithmetic>};
+                        .expect_programs = load.name == "tensor" ? expect_tensor_programs
+                                                                 : expects<programs::arithmetic>};
     cases.push_back(make_case(info, [&load, rounds, choice, seed = request.seed](
                                         Device& device, Launcher& launcher) {
       if (load.name == "tensor" && device.info().matrix_lanes > 0)
@@ -60,7 +69,7 @@ Cases plan(const Request& request) {
   const CaseInfo info{.name = "arithmetic/generated",
                       .unit = "op/s",
                       .shareable = false,
-                      .soak_weight = 24,
+                      .soak_weight = 18,
                       .follows_pause = true,
                       .expect_programs = expect_generated_programs};
   cases.push_back(make_case(info, [choice](Device& device, Launcher& launcher) {

@@ -3,22 +3,37 @@
 #include "workloads/arithmetic/device/seals.h"
 
 // A keyed pattern in even rounds, and its complement in odd ones. Each work-item reads what others
-// wrote, from the far end.
-DEVICE u32 shared_seal(LoadLaunch launch, LOCAL u32* words) {
-  u32 seal = 0;
+// wrote, from the far end. It moves 16 bytes at a time, and has a seal for each of those words, so
+// that none waits for another.
+DEVICE u32 shared_seal(LoadLaunch launch, LOCAL uint4* runs) {
+  const u32 count = launch.local_words / 4;
+  uint4 seals = {0, 0, 0, 0};
   for (u32 round = 0; round < launch.rounds; ++round) {
-    const u32 key = scramble(launch.seed + round / 2);
-    for (u32 at = item_id(); at < launch.local_words; at += group_size()) {
+    const u32 key = scramble(launch.seed + round / 2), odd = 0 - round % 2;
+
+#pragma unroll 4
+    for (u32 at = item_id(); at < count; at += group_size()) {
       const u32 ramp = at * 0x2545F491u + key;
-      words[at] = ramp ^ (ramp >> 15) ^ (0 - round % 2);
+      const u32 word = ramp ^ (ramp >> 15);
+      const uint4 run = {word ^ odd, word * 0x6A09E667u ^ odd, word * 0xBB67AE85u ^ odd,
+                         word * 0x3C6EF373u ^ odd};
+      runs[at] = run;
     }
     local_barrier();
-    for (u32 at = item_id(); at < launch.local_words; at += group_size()) {
-      seal = absorb(seal, words[launch.local_words - 1 - at]);
+
+#pragma unroll 4
+    for (u32 at = item_id(); at < count; at += group_size()) {
+      const uint4 run = runs[count - 1 - at];
+      seals.x = absorb(seals.x, run.x);
+      seals.y = absorb(seals.y, run.y);
+      seals.z = absorb(seals.z, run.z);
+      seals.w = absorb(seals.w, run.w);
     }
     local_barrier();
   }
-  return weighted_seal(seal, item_id());
+  u32 seal = absorb(seals.x, seals.y);
+  seal = absorb(seal, seals.z);
+  return weighted_seal(absorb(seal, seals.w), item_id());
 }
 
 // Adds, xors and maxima at random counters, whose ends do not depend on the order. Tickets show

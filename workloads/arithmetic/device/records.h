@@ -43,6 +43,9 @@ typedef struct {
   u32 share;  // of the rounds: the quick formats get most, and draw the most power
 } TensorPlan;
 
+// On Hopper, `wgmma` follows with the plans of two formats. Its B has this many rows.
+enum { kWgmmaRows = 128, kWgmmaWords = 8 * kWgmmaRows, kWgmmaShare = 12 };
+
 // f8 and f64 have too little room for that, so in every third round both operands are full. f8 then
 // takes one step. f64 has real numbers, marked by a largest of 0, and one product in each sum:
 // whatever its order, a step is then one fused multiply-add.
