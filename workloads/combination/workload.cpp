@@ -15,7 +15,7 @@ namespace combination {
 namespace {
 
 CaseInfo named(const std::string& name) {
-  const int revision = name.starts_with("cover") ? 2 : 1;
+  const int revision = name.starts_with("cover") ? 3 : 1;
   return {.name = "combination/" + name,
           .revision = revision,
           .unit = "combinations/s",

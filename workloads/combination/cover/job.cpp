@@ -158,7 +158,7 @@ class CoverJob : public Job {
     const std::uint64_t useful =
         by_bit_sets_ ? divide_up(subsets_.prefix_count(), group_size) : subsets_.count();
     // Many more groups than run at once, since their shares take unequal times.
-    return {std::min(useful, 64 * device.compute_units), group_size,
+    return {std::min(useful, (by_bit_sets_ ? 40 : 64) * device.compute_units), group_size,
             std::max(group_size * sizeof(Tally), by_bit_sets_ ? 0 : mark_words_ * sizeof(u32))};
   }
 

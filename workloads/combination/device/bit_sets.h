@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   u32 first_symbol[kMostCoverColumns - 1];
   u32 levels[kMostCoverColumns - 1];
+  u32 inverses[kMostCoverColumns - 1];  // 2^16 / levels, which divides numbers up to 256 exactly
   u32 length;
   u32 tuples;
   u32 next_column;
@@ -53,6 +54,7 @@ DEVICE void find_prefix(const CoverLaunch* launch, GLOBAL const u64* binomials,
     const u32 column = take_index(&unranker);
     prefix->first_symbol[i] = first_symbol[column];
     prefix->levels[i] = first_symbol[column + 1] - first_symbol[column];
+    prefix->inverses[i] = 0xFFFF / prefix->levels[i] + 1;
     prefix->tuples *= prefix->levels[i];
     prefix->next_column = column + 1;
     // In a whole set this position has one more after it, so its term is in the next row.
@@ -70,17 +72,24 @@ DEVICE void intersect(HalfSet* rows, HalfSet more) {
   for (u32 word = 0; word < 4; ++word) rows->words[word] &= more.words[word];
 }
 
-DEVICE void find_rows(const Prefix* prefix, u32 tuple, GLOBAL const RowSet* row_sets,
+// Of `count` tuples from `first` on, where the last stands in for those that the prefix lacks.
+DEVICE void find_rows(const Prefix* prefix, u32 first, u32 count, GLOBAL const RowSet* row_sets,
                       RowSet* rows) {
-  for (u32 word = 0; word < 4; ++word) rows->early.words[word] = rows->late.words[word] = ~0U;
+  u32 rests[kTuplesAtOnce];
+  UNROLL for (u32 at = 0; at < count; ++at) {
+    rests[at] = min(first + at, prefix->tuples - 1);
+    for (u32 word = 0; word < 4; ++word)
+      rows[at].early.words[word] = rows[at].late.words[word] = ~0U;
+  }
 #pragma unroll 1  // unrolled, it takes the registers of the loop that matters
   for (u32 i = 0; i < prefix->length; ++i) {
-    // No `%` beside the `/`: compilers pair them in a way that Oclgrind cannot run.
-    const u32 rest = tuple / prefix->levels[i];
-    const RowSet more = row_sets[prefix->first_symbol[i] + tuple - rest * prefix->levels[i]];
-    tuple = rest;
-    intersect(&rows->early, more.early);
-    intersect(&rows->late, more.late);
+    UNROLL for (u32 at = 0; at < count; ++at) {
+      const u32 rest = rests[at] * prefix->inverses[i] >> 16;
+      const RowSet more = row_sets[prefix->first_symbol[i] + rests[at] - rest * prefix->levels[i]];
+      rests[at] = rest;
+      intersect(&rows[at].early, more.early);
+      intersect(&rows[at].late, more.late);
+    }
   }
 }
 
@@ -93,7 +102,7 @@ DEVICE u32 search_later_rows(BitTable table, const Prefix* prefix, u32 first_tup
     for (u32 i = 0; unmet >> i != 0; ++i) {
       if ((unmet >> i & 1) == 0) continue;
       RowSet rows;
-      find_rows(prefix, first_tuple + i, table.row_sets, &rows);
+      find_rows(prefix, first_tuple + i, 1, table.row_sets, &rows);
       const RowSet last = table.row_sets[symbol];
       if (meet(rows.early, last.early) | meet(rows.late, last.late)) unmet ^= 1u << i;
     }
@@ -119,32 +128,36 @@ DEVICE u32 find_unmet(const RowSet* rows, RowSet last) {
   return unmet;
 }
 
+// A bit for each of `count` symbols that some tuple does not meet early. They are looked at later,
+// so that the work-items of a warp do that together.
+DEVICE u32 find_doubts(const RowSet* rows, GLOBAL const RowSet* symbols, u32 count) {
+  u32 doubts = 0;
+#pragma unroll 8
+  for (u32 at = 0, bit = 1; at < count; ++at, bit *= 2) {
+    if (!all_meet_early(rows, symbols[at].early)) doubts += bit;
+  }
+  return doubts;
+}
+
 // The set that ends in column c, from `begin` to `end` - 1, has the rank `rank_shift + c`.
 DEVICE void cover_prefix(BitTable table, const Prefix* prefix, u32 begin, u32 end, u64 rank_shift,
                          Tally* tally) {
   const u32 lowest_symbol = table.first_symbol[begin];
-  const u32 last_tuple = prefix->tuples - 1;
   for (u32 tuple = 0; tuple < prefix->tuples; tuple += kTuplesAtOnce) {
     const u32 live = min((u32)kTuplesAtOnce, prefix->tuples - tuple);
     RowSet rows[kTuplesAtOnce];
-    UNROLL
-    for (u32 i = 0; i < kTuplesAtOnce; ++i) {
-      find_rows(prefix, min(tuple + i, last_tuple), table.row_sets, rows + i);
-    }
+    find_rows(prefix, tuple, kTuplesAtOnce, table.row_sets, rows);
     u32 symbols = 0;
     // Downwards, so that neighbouring work-items load the same symbols.
     for (u32 above = table.first_symbol[end]; above > lowest_symbol;) {
-      const u32 first = max(above, lowest_symbol + 2) - 2;
-      const HalfSet one = table.row_sets[first].early;
-      const HalfSet other = table.row_sets[above - 1].early;
-      if (!(all_meet_early(rows, one) & all_meet_early(rows, other))) {
-#pragma unroll 1
-        for (u32 symbol = first; symbol < above; ++symbol) {
-          const u32 unmet = find_unmet(rows, table.row_sets[symbol]) & ((1u << live) - 1);
-          if (unmet == 0) continue;
-          add_missing(tally, rank_shift + table.column_of[symbol],
-                      search_later_rows(table, prefix, tuple, unmet, symbol));
-        }
+      const u32 first = max(above, lowest_symbol + 32) - 32;
+      for (u32 doubts = find_doubts(rows, table.row_sets + first, above - first); doubts != 0;) {
+        const u32 symbol = first + 31 - leading_zeros(doubts);
+        doubts ^= 1u << (symbol - first);
+        const u32 unmet = find_unmet(rows, table.row_sets[symbol]) & ((1u << live) - 1);
+        if (unmet == 0) continue;
+        add_missing(tally, rank_shift + table.column_of[symbol],
+                    search_later_rows(table, prefix, tuple, unmet, symbol));
       }
       symbols += above - first;
       above = first;
