@@ -56,7 +56,7 @@ extern const Program @name@;
 }
 ]])
   file(GLOB shared CONFIGURE_DEPENDS "${folder}/device/*.h" "${folder}/../device/*.h"
-       "${folder}/../../device/*.h"
+       "${folder}/../../device/*.h" "${folder}/../kernels.c[lu]"
        "${PROJECT_SOURCE_DIR}/workloads/audit/device/*.h" "${PROJECT_SOURCE_DIR}/backends/*.h"
        "${PROJECT_SOURCE_DIR}/backends/matrix/*.h")
   set(roots "${PROJECT_SOURCE_DIR}" "${GENERATED_DIR}")

@@ -334,6 +334,45 @@ TEST_P(TextProperties, EverySpellingOfAShortNumberIsRead) {
   }
 }
 
+// A card has quick readers for these, and must leave what is only like them to the general one.
+TEST_P(TextProperties, LongAndGroupedNumbersAreToldFromTheirLikes) {
+  Random random(1);
+  const auto one_of = [&](std::initializer_list<const char*> all) {
+    return std::string(all.begin()[random.below(all.size())]);
+  };
+  const auto digits = [&](std::uint64_t count) {
+    std::string text;
+    while (text.size() < count) text += "00123456789"[random.below(11)];
+    return text;
+  };
+  const auto long_number = [&] {
+    return one_of({"", "-"}) + digits(random.below(random.below(2) == 0 ? 22 : 3)) +
+           one_of({"", ".", ".", ","}) + digits(random.below(20)) +
+           (random.below(2) == 0 ? "" : one_of({"e", "E-", "e+", "-"}) + digits(random.below(4)));
+  };
+  const auto grouped = [&] {
+    std::string text = '"' + one_of({"", "-"}) + digits(random.below(5));
+    for (auto marks = random.below(4); marks > 0; --marks)
+      text += one_of({",", "."}) + digits(random.below(4) > 0 ? 3 : random.below(6));
+    return text + one_of({"\"", "\"", "\"", " \"", " Oaks\"", " 1\"", "\"\"\"", "\" "});
+  };
+  std::string text;
+  while (text.size() < 200'000) {
+    text += '1';
+    for (int column = 0; column < 150; ++column) text += ';' + long_number() + ';' + grouped();
+    text += '\n';
+  }
+  const DataFolder folder({{"a.txt", text}});
+  for (const char* decimal : {".", ","}) {
+    for (const std::uint64_t seed : {3, 6}) {
+      const testing::Outcome outcome =
+          run(folder, seed, as_written({{"--separator", ";"}, {"--decimal", decimal}}));
+      ASSERT_FALSE(outcome.finding) << outcome.finding->message;
+      EXPECT_GT(outcome.answer["groups"][0]["columns"][300]["count"], 3);
+    }
+  }
+}
+
 TEST_P(TextProperties, SumsOutgrowEveryAccumulator) {
   // Wide rows make long tasks, so that one work-item's sums pass 64 and 128 bits.
   constexpr int kRows = 20'000;

@@ -1,4 +1,9 @@
 #include "backends/dialect.h"
+
+#ifndef COLUMNS_OF_ITEM
+#define COLUMNS_OF_ITEM 1
+#define MOST_REGISTERS 72
+#endif
 #include "workloads/text/device/tiles.h"
 
 // Parses and sums delimited text, a work-group to a task and a tile of 8 KiB at a time. Each

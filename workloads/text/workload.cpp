@@ -12,7 +12,7 @@
 namespace twinbench::text {
 namespace {
 
-constexpr int kTextRevision = 2;
+constexpr int kTextRevision = 3;
 
 // Data that two cases share. It is made and read when the first of them needs it.
 struct Source {

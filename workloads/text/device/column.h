@@ -49,6 +49,7 @@ typedef struct {
   Shorts shorts;
   LaneTotals* totals;
   bool has_totals;
+  bool expects_odd;  // the last tile had hardly a plain number
 } Lane;
 
 DEVICE LaneTotals* totals_of(Lane* lane) {

@@ -56,6 +56,15 @@ DEVICE u64 power_of_ten(u32 exponent) {  // below 16
   return (u64)small_power_of_ten(exponent) * ((exponent & 8) ? 100000000U : 1U);
 }
 
+// For a number of at most `count` digits.
+DEVICE void choose_kind(Field* field, i32 count) {
+  field->kind = kLong;
+  if (field->exponent < -kShortDecimals || field->exponent + count > kShortDigits) return;
+  field->kind = kShort;
+  field->digits *= power_of_ten((u32)(field->exponent + kShortDecimals));
+  field->exponent = -kShortDecimals;
+}
+
 // ---- The common case, a word at a time: up to 8 bytes of sign, digits and point.
 
 #define EACH_BYTE(value) ((u64)(value)*0x0101010101010101UL)
@@ -254,15 +263,9 @@ DEVICE void take_number(const Text* text, Cursor* cursor, bool quoted, Field* fi
 
   field->exponent = mantissa.significant == 0 ? 0 : field->exponent - (i32)mantissa.decimals;
   field->digits = mantissa.digits;
-  field->kind = kLong;
-  if (mantissa.significant > 19 || field->exponent < kLowestExponent) {
-    field->kind = kDeferred;
-  } else if (field->exponent >= -kShortDecimals &&
-             field->exponent + (i32)mantissa.significant <= kShortDigits) {
-    field->kind = kShort;
-    field->digits *= power_of_ten((u32)(field->exponent + kShortDecimals));
-    field->exponent = -kShortDecimals;
-  }
+  field->kind = kDeferred;
+  if (mantissa.significant <= 19 && field->exponent >= kLowestExponent)
+    choose_kind(field, (i32)mantissa.significant);
 }
 
 // Whether the text after this '#' is a spreadsheet's error value, such as N/A or DIV/0!.

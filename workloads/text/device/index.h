@@ -46,6 +46,10 @@ DEVICE u32 follow(LOCAL const Lookup* lookup, u32 step, u32 word, u32 place) {
   return lookup->next_steps[dot_bytes(word, (u32)kSteps << 8 * place, step)];
 }
 
+DEVICE bool stops_field(LOCAL const Lookup* lookup, u32 word) {
+  return follow(lookup, step_into(kInField), word, 0) != step_into(kInField);
+}
+
 DEVICE u32 follow_word(LOCAL const Lookup* lookup, u32 step, u32 word, u32* marks) {
   UNROLL
   for (u32 place = 0; place < 4; ++place) {

@@ -2,7 +2,9 @@
 
 #include "workloads/text/device/column.h"
 #include "workloads/text/device/index.h"
+#include "workloads/text/device/long_number.h"
 #include "workloads/text/device/plain_number.h"
+#include "workloads/text/device/quoted_number.h"
 
 // Adds up one column of some of a tile's lines: first the plain numbers, and then the odd fields.
 
@@ -15,7 +17,7 @@ typedef struct {
 } Share;
 
 // A turn is one line, and a word has a bit for each.
-enum { kLinesAtOnce = 3, kMostTurns = 32 / kLinesAtOnce * kLinesAtOnce };
+enum { kLinesAtOnce = COLUMNS_OF_ITEM == 1 ? 3 : 2, kMostTurns = 32 / kLinesAtOnce * kLinesAtOnce };
 
 // Whether the line has the column within the tile. If so, `bit` is where it starts.
 DEVICE bool find_field(const Text* text, LOCAL const Index* index, u32 tile_begin, u32 line,
@@ -27,10 +29,6 @@ DEVICE bool find_field(const Text* text, LOCAL const Index* index, u32 tile_begi
   const u32 last_bit = 8 * (text->size - tile_begin - 2);
   *bit = min(found ? (u32)index->field_starts[field] : 0, last_bit);
   return found;
-}
-
-DEVICE bool stops_field(LOCAL const Lookup* lookup, u32 word) {
-  return follow(lookup, step_into(kInField), word, 0) != step_into(kInField);
 }
 
 // Returns a bit for each turn whose field is no plain number. Nothing branches, so that the loads
@@ -58,60 +56,50 @@ DEVICE u32 add_plain_fields(const Text* text, LOCAL const Lookup* lookup, LOCAL 
   return odd;
 }
 
-// Whether the field that starts with this quote is a plain number between quotes.
-DEVICE bool read_quoted_number(const Text* text, LOCAL const Lookup* lookup, u32 at,
-                               PlainNumber* number) {
-  read_plain_number(lookup, (GLOBAL const u32*)text->words + (at + 1) / 4, 8 * (at + 1),
-                    text->decimal, number);
-  const u32 after = min(at + number->size + 2, text->size);
-  return number->valid & ((number->stop & 0xFF) == '"') &
-         stops_field(lookup, ((GLOBAL const u8*)text->words)[after]);
-}
-
 // Reads the field and, if it is an empty first one, as many more as it takes to tell a row from
 // none.
-DEVICE void add_any_field(const Text* text, u32 at, bool starts_line, Shorts* shorts,
-                          LaneTotals* totals, GLOBAL u32* bins) {
-  Field field = {kUnread, 0, false, false, 0, 0};
+DEVICE void read_odd_field(const Text* text, u32 at, bool starts_line, LaneTotals* totals,
+                           Field* field) {
   u32 read = 0;
   do {
-    read_field_value(text, at, starts_line && read == 0, &field);
-    at = field.next;
+    read_field_value(text, at, starts_line && read == 0, field);
+    at = field->next;
     ++read;
-  } while (starts_line && field.kind == kEmpty && !field.ends_line);
-  if (read == 1) {
-    add_field(&field, shorts, totals, bins);
-  } else if (field.kind != kEmpty) {
-    ++totals->late_rows;
-  }
+  } while (starts_line && field->kind == kEmpty && !field->ends_line);
+  if (read > 1 && field->kind != kEmpty) ++totals->late_rows;
+  if (read > 1) field->kind = kEmpty;
 }
 
-// Bit i of `odd` stands for the line `first_line` + i * `lanes`.
-DEVICE_APART void add_odd_fields(GLOBAL const u8* unit, GLOBAL const Task* task,
+// Bit i of `odd` stands for the line `first_line` + i * `lanes`. Returns whether all of them
+// were odd indeed.
+DEVICE_APART bool add_odd_fields(GLOBAL const u8* unit, GLOBAL const Task* task,
                                  LOCAL const Lookup* lookup, LOCAL const Index* index,
                                  u32 tile_begin, u32 column, u32 first_line, u32 lanes, u32 odd,
                                  Shorts* all_shorts, LaneTotals* totals, GLOBAL u32* bins) {
   Text text;
   describe_text(unit, task, &text);
   Shorts shorts = *all_shorts;
+  bool were_odd = true;
   while (odd != 0) {
     const u32 turn = highest_bit(odd);
     odd ^= 1U << turn;
     u32 bit = 0;
-    find_field(&text, index, tile_begin, first_line + turn * lanes, column, &bit);
+    if (!find_field(&text, index, tile_begin, first_line + turn * lanes, column, &bit)) continue;
     const u32 at = tile_begin + bit / 8;
     const bool quoted = unit[at] == '"';
     const u32 first = unit[quoted ? at + 1 : at];
-    PlainNumber number;
+    Field field = {kUnread, 0, false, false, 0, 0};
     if (first > '9' && (quoted || first != text.separator)) {  // a word
-      ++totals->other;
-    } else if (quoted && read_quoted_number(&text, lookup, at, &number)) {
-      add_short_number_if(true, &shorts, number.value);
-    } else {
-      add_any_field(&text, at, column == 0, &shorts, totals, bins);
+      field.kind = kOther;
+    } else if (quoted ? !read_quoted_number(&text, lookup, at, &field)
+                      : !read_long_number(&text, at, &field)) {
+      read_odd_field(&text, at, column == 0, totals, &field);
     }
+    were_odd &= quoted || field.kind != kShort || field.next > at + kShortDigits + 1;
+    add_field(&field, &shorts, totals, bins);
   }
   *all_shorts = shorts;
+  return were_odd;
 }
 
 // NVIDIA's cards leave work-items that have parted to run apart, up to the next barrier.
@@ -126,12 +114,19 @@ DEVICE void add_lines(const Text* text, GLOBAL const Task* task, LOCAL const Loo
                       Lane* own, GLOBAL u32* bins) {
   const u32 stride = kMostTurns * share->lanes;
   for (u32 line = share->lane; share->active && line <= last_line; line += stride) {
-    const u32 odd = add_plain_fields(text, lookup, index, share, tile_begin, line,
-                                     min(last_line, line + stride - 1), &own->shorts);
+    const u32 last = min(last_line, line + stride - 1);
+    u32 odd = ~0U;
+    if (!own->expects_odd)
+      odd = add_plain_fields(text, lookup, index, share, tile_begin, line, last, &own->shorts);
     if (odd == 0) continue;
+    const u32 turns = (last - line) / share->lanes + 1;
+    odd &= (1U << turns) - 1;
     Shorts in_memory = own->shorts;
-    add_odd_fields((GLOBAL const u8*)text->words, task, lookup, index, tile_begin, share->column,
-                   line, share->lanes, odd, &in_memory, totals_of(own), bins);
+    const bool were_odd =
+        add_odd_fields((GLOBAL const u8*)text->words, task, lookup, index, tile_begin,
+                       share->column, line, share->lanes, odd, &in_memory, totals_of(own), bins);
+    // Two columns leave no register for it.
+    own->expects_odd = COLUMNS_OF_ITEM == 1 && were_odd && count_bits(odd) >= max(turns, 3U) - 1;
     own->shorts = in_memory;
   }
   // No tile has enough fields to overflow the other half.

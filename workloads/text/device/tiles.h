@@ -2,10 +2,12 @@
 
 #include "workloads/text/device/lines.h"
 
-// The body of scan_text.
+// The body of scan_text. Its program defines COLUMNS_OF_ITEM, which one sweep reads, and
+// MOST_REGISTERS: left alone, compilers take as many as the odd fields could use, and too few
+// groups run at once.
 
-// Left alone, compilers take as many as the odd fields could use, and too few groups run at once.
-#define MOST_REGISTERS 72
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare
+#define EACH_COLUMN(at) UNROLL for (u32 at = 0; at < COLUMNS_OF_ITEM; ++at)
 
 typedef struct {
   Lookup lookup;
@@ -30,7 +32,7 @@ DEVICE u32 first_step_of(const Text* text, u32 at) {
 
 // Reads the task's lines tile by tile, and returns this work-item's part of its checksum.
 DEVICE u32 read_tiles(const Text* text, GLOBAL const Task* task, LOCAL Workspace* space,
-                      const Share* share, Lane* own, GLOBAL u32* bins) {
+                      const Share* shares, Lane* own, GLOBAL u32* const* bins) {
   LOCAL Exchange* const exchange = &space->exchange;
   const u32 unit_bytes = text->size + kSlackBytes;
   const u32 end = task->end;
@@ -47,8 +49,10 @@ DEVICE u32 read_tiles(const Text* text, GLOBAL const Task* task, LOCAL Workspace
     const u32 own_chunks = min(chunks, (bytes_left + kChunkBytes - 1) / kChunkBytes);
     const u32 own_lines = own_chunks == 0 ? 0 : LINES_IN(exchange->counts[0][own_chunks - 1]);
     if (item_id() < own_chunks) checksum += weight;
-    add_lines(text, task, &space->lookup, &space->stage.index, share, tile.begin, own_lines, own,
-              bins);
+    EACH_COLUMN(at) {
+      add_lines(text, task, &space->lookup, &space->stage.index, shares + at, tile.begin, own_lines,
+                own + at, bins[at]);
+    }
 
     const u32 counts = exchange->counts[0][chunks - 1];
     const i32 open = (i32)FIELDS_IN(counts) - space->stage.index.first_fields[LINES_IN(counts)];
@@ -104,26 +108,34 @@ DEVICE void scan_task(GLOBAL const u8* bytes, GLOBAL const Task* task, const Sca
   describe_text(bytes + (task->unit_position - launch->text_origin), task, &text);
   prepare_workspace(lookups + task->lookup, space);
 
-  // More columns than work-items take several sweeps, each of `width` columns.
-  const u32 sweeps = max(1U, (task->columns + group_size() - 1) / group_size());
-  const u32 width = max(1U, (task->columns + sweeps - 1) / sweeps);
+  const u32 width = max(1U, min(task->columns, group_size()));
   const u32 lanes = group_size() / width;
   const u32 lane = item_id() / width;
   const u32 place = item_id() - lane * width;
   u32 rows = 0;
-  for (u32 sweep = 0; sweep < sweeps; ++sweep) {
-    const u32 column = sweep * width + place;
-    const Share share = {column, lane, lanes, lane < lanes && column < task->columns};
-    GLOBAL u32* const own_bins = bins + (task->first_column + column) * (kBins * kBinWords);
-    LaneTotals totals;
-    Lane own = {NO_SHORTS, &totals, false};
-    const u32 checksum = read_tiles(&text, task, space, &share, &own, own_bins);
-    if (sweep == 0) add_atomically(&space->checksum, checksum);
-    join_lanes(&share, width, space, &own, own_bins);
-    if (share.active && lane == 0) {
-      if (column == 0)
-        rows = totals.count + totals.other + totals.wide.deferred + (u32)totals.late_rows;
-      report_column(&totals, launch->nonce, own_bins, partials + task->first_partial + column);
+  for (u32 first = 0; first < max(1U, task->columns); first += COLUMNS_OF_ITEM * width) {
+    Share shares[COLUMNS_OF_ITEM];
+    GLOBAL u32* own_bins[COLUMNS_OF_ITEM];
+    LaneTotals totals[COLUMNS_OF_ITEM];
+    Lane own[COLUMNS_OF_ITEM];
+    EACH_COLUMN(at) {
+      const u32 column = first + at * width + place;
+      const Share share = {column, lane, lanes, lane < lanes && column < task->columns};
+      const Lane fresh = {NO_SHORTS, totals + at, false, false};
+      shares[at] = share;
+      own[at] = fresh;
+      own_bins[at] = bins + (task->first_column + column) * (kBins * kBinWords);
+    }
+    const u32 checksum = read_tiles(&text, task, space, shares, own, own_bins);
+    if (first == 0) add_atomically(&space->checksum, checksum);
+    EACH_COLUMN(at) {
+      join_lanes(shares + at, width, space, own + at, own_bins[at]);
+      if (!shares[at].active || lane != 0) continue;
+      const LaneTotals* const all = totals + at;
+      if (shares[at].column == 0)
+        rows = all->count + all->other + all->wide.deferred + (u32)all->late_rows;
+      report_column(all, launch->nonce, own_bins[at],
+                    partials + task->first_partial + shares[at].column);
     }
   }
   if (item_id() == 0) {

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "programs/text.hpp"
+#include "programs/text_wide.hpp"
 #include "results/text.hpp"
 #include "workloads/text/scan/lookup.hpp"
 
@@ -15,9 +17,12 @@ namespace {
 using Bin = std::array<u32, kBinWords>;
 using ColumnBins = std::array<Bin, kBins>;
 
-std::optional<Kernel> card_kernel_for(Device& device) {
+std::optional<Kernel> card_kernel_for(Device& device, const Dataset& dataset) {
   if (ProcessorKernel::suits(device.info())) return std::nullopt;
-  return Kernel(device, programs::text, "scan_text");
+  const auto is_wide = [](const Unit& unit) { return unit.columns > kLargestGroup; };
+  const bool mostly_wide =
+      2 * std::ranges::count_if(dataset.units, is_wide) > std::ssize(dataset.units);
+  return Kernel(device, mostly_wide ? programs::text_wide : programs::text, "scan_text");
 }
 
 Shape shape_that_fits(Device& device, const Dataset& dataset, u64 launch_bytes) {
@@ -95,7 +100,7 @@ Scanner::Scanner(Device& device, Launcher& launcher, const Dataset& dataset, u64
     : device_(device),
       launcher_(launcher),
       dataset_(dataset),
-      kernel_(card_kernel_for(device)),
+      kernel_(card_kernel_for(device, dataset)),
       shape_(shape_that_fits(device, dataset, launch_bytes)),
       tasks_(device.allocate(shape_.tasks * sizeof(Task))),
       lookups_(kernel_ ? upload(device, make_lookups(shape_.syntaxes)) : nullptr),
