@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "platform/vectorised.hpp"
 #include "results/text.hpp"
 #include "workloads/input/encoding.hpp"
 
 namespace twinbench::input {
 
-std::uint64_t count_line_ends(std::string_view text) {
+TWINBENCH_VECTORISED std::uint64_t count_line_ends(std::string_view text) {
   if (text.empty()) return 0;
   std::uint64_t count = is_line_end(text.back()) ? 1 : 0;
   // Narrow counters and no branches, so that the loop runs on whole vectors.

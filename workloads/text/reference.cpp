@@ -26,21 +26,24 @@ struct SameExponent {
 // The same for short numbers.
 struct SameDecimals {
   std::int64_t sum = 0;
+  std::uint64_t count = 0;
   std::int32_t least = std::numeric_limits<std::int32_t>::max();
   std::int32_t most = std::numeric_limits<std::int32_t>::min();
-  std::uint64_t count = 0;
 };
 
 // A column has few exponents, so each keeps a 128-bit sum, and Decimal, which is slow, only joins
 // them at the end. A unit is too small to overflow such a sum.
 class HostColumn {
  public:
-  void add_short_number(const input::NumericRun& number) {
+  void add_short_number(const auto number) {
     SameDecimals& same = by_decimals_[number.decimals];
     same.sum += number.digits;
-    same.least = std::min(same.least, number.digits);
-    same.most = std::max(same.most, number.digits);
     ++same.count;
+    // Stores bound the parser, and these are seldom needed.
+    if (number.digits < same.least) [[unlikely]]
+      same.least = number.digits;
+    if (number.digits > same.most) [[unlikely]]
+      same.most = number.digits;
   }
 
   void add_number(const Number& number) {
@@ -111,12 +114,22 @@ ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, ch
   std::size_t known = 0;  // their number
   const std::size_t usual_width =
       rule == nullptr || rule->body.widths.empty() ? 0 : *rule->body.widths.begin();
-  std::uint64_t lines = 0;
+  std::uint64_t lines = 0, plain_lines = 0;  // the first are the others
   bool any_quoted = false;
   // A decimal mark that is the separator too can only stand between quotes.
   input::ShortNumbers runs(records.text, decimal == syntax.separator ? '-' : decimal);
   for (input::RecordReader reader(records.text, syntax); !reader.done(); ++lines) {
-    const char* const record = records.text.data() + reader.offset();
+    const std::size_t plain_width = rule == nullptr ? known : usual_width;
+    const auto take_line = [&, all = columns.data()](const input::ShortNumbers::Value* values) {
+      for (std::size_t column = 0; column < plain_width; ++column)
+        all[column].add_short_number(values[column]);
+      ++plain_lines;
+    };
+    const char* record = records.text.data() + reader.offset();
+    // It always leaves a line.
+    if (plain_width > 0 && plain_width <= known)
+      reader.skip_to(record =
+                         runs.take_plain_lines(record, plain_width, syntax.separator, take_line));
     std::size_t width = 0;
     bool filled = false;
     bool doubted = false;
@@ -154,6 +167,8 @@ ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, ch
       rule->check(records, {record, records.text.data() + reader.offset()}, decimal);
     }
   }
+  parsed.of_device.rows += plain_lines;
+  lines += plain_lines;
   // There are more lines than records only if some lie between quotes.
   const bool ends_open = !records.text.empty() && !input::is_line_end(records.text.back());
   parsed.quotes_hold_line_ends =

@@ -56,6 +56,8 @@ class RecordReader {
 
   bool done() const { return at_ == end_; }
   std::size_t offset() const { return at_ - begin_; }
+  // For a caller that has dealt with the lines before `line`.
+  void skip_to(const char* line) { at_ = line; }
   // Whether a field that is not within quotes ends there.
   bool ends_field(const char* at) const {
     return at == end_ || *at == syntax_.separator || is_line_end(*at) || *at == other_separator_;

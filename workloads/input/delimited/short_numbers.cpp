@@ -118,10 +118,10 @@ void ShortNumbers::read_block(const char* start) {
   char* const bytes = std::fill_n(padded.data(), kWordBytes, 0);
   std::fill_n(std::copy_n(start, size, bytes), kWordBytes, 0);
 
-  const std::size_t runs = find_edges(bytes, size, decimal_, edges_.data()) / 2;
-  std::fill_n(&edges_[2 * runs], 2 * kRunsAtOnce, 0);
-  read_runs(bytes, edges_.data(), runs, values_.data());
-  edges_[2 * runs] = kBlockBytes + 1;
+  runs_ = find_edges(bytes, size, decimal_, edges_.data()) / 2;
+  std::fill_n(&edges_[2 * runs_], 2 * kRunsAtOnce, 0);
+  read_runs(bytes, edges_.data(), runs_, values_.data());
+  edges_[2 * runs_] = kBlockBytes + 1;
 }
 
 }  // namespace twinbench::input

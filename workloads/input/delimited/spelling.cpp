@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cstddef>
 
+#include "platform/vectorised.hpp"
 #include "workloads/input/delimited/number.hpp"
 #include "workloads/input/encoding.hpp"
 #include "workloads/input/excerpt.hpp"
@@ -49,7 +50,7 @@ bool could_follow_number(std::string_view rest, bool after_fraction) {
 }
 
 // A quick test, so that plain files are passed over. The loop runs on whole vectors.
-bool may_need_respelling(std::string_view text, char separator) {
+TWINBENCH_VECTORISED bool may_need_respelling(std::string_view text, char separator) {
   const auto digit = [&](std::size_t at) {
     return static_cast<unsigned char>(text[at] - '0') < 10;
   };

@@ -191,16 +191,15 @@ class DatasetReader {
 
   ParsedText parse_unit(Unit& unit) const {
     checkpoint_();
-    std::string text = read_text(tree_, unit);
+    std::string room = unit.respelled ? read_text(tree_, unit) : "";
+    const std::string_view text = unit.respelled ? room : written_text(tree_, unit, room);
     const std::string path = tree_.path_of(unit.file);
     const input::Excerpt records{path, text, unit.first_line};
     ParsedText parsed = parse_on_host(records, unit.syntax, unit.decimal, unit.rule.get());
     unit.hash = platform::hash_bytes(text);
     unit.columns = parsed.of_device.columns.size();
     unit.quotes_hold_line_ends = parsed.quotes_hold_line_ends;
-    text.resize(unit.padded_bytes());
-    shape_for_kernel(unit, text);
-    unit.checksum = checksum_of(text);
+    unit.checksum = checksum_of(unit, text);
     return parsed;
   }
 

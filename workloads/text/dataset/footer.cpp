@@ -103,9 +103,8 @@ struct FooterFinder {
     Unit& unit = survey.units[0];
     const std::optional<bool> keep = unit.rule->choices.keep_totals;
     if (keep == true) return;
-    Unit as_written = unit;
-    as_written.respelled = false;
-    const std::string text = read_text(tree, as_written);
+    std::string room;
+    const std::string_view text = written_text(tree, unit, room);
     const input::Excerpt records{path, text, unit.first_line};
     std::vector<EdgeRow> rows;
     std::size_t end_of_first = 0;
@@ -140,20 +139,20 @@ struct FooterFinder {
     std::vector<EdgeRow> rows;
     for (std::size_t index = survey.units.size(); index-- > 0 && rows.size() < wanted;) {
       checkpoint();
-      Unit as_written = survey.units[index];
-      as_written.respelled = false;
-      const std::string text = read_text(tree, as_written);
-      const input::Excerpt records{path, text, as_written.first_line};
+      const Unit& unit = survey.units[index];
+      std::string room;
+      const std::string_view text = written_text(tree, unit, room);
+      const input::Excerpt records{path, text, unit.first_line};
       std::size_t end = text.size();
       std::uint64_t line = records.line_of(text.data() + end);
       for (const std::size_t start :
-           starts_of_last_rows(records, as_written.syntax, wanted - rows.size())) {
+           starts_of_last_rows(records, unit.syntax, wanted - rows.size())) {
         const std::string_view record = records.text.substr(start, end - start);
         line -= input::count_line_ends(record);
         end = start;
         EdgeRow& row = rows.emplace_back(read_row({path, record, line}, index));
         row.above.text_bytes = start;
-        row.above.file_bytes = as_written.encoding == input::Encoding::bytes
+        row.above.file_bytes = unit.encoding == input::Encoding::bytes
                                    ? start
                                    : input::utf16_size(records.text.substr(0, start));
       }

@@ -27,6 +27,17 @@ void blank_quoted_line_ends(std::span<char> text, input::Syntax syntax) {
   }
 }
 
+TWINBENCH_VECTORISED std::uint32_t weigh_words(std::string_view bytes, std::uint32_t first) {
+  std::uint32_t checksum = 0;
+  const auto words = static_cast<std::uint32_t>(bytes.size() / sizeof checksum);
+  for (std::uint32_t index = 0; index < words; ++index) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes.data() + std::size_t{index} * sizeof word, sizeof word);
+    checksum += weigh_word(word, first + index);
+  }
+  return checksum;
+}
+
 }  // namespace
 
 std::uint32_t Unit::padded_bytes() const {
@@ -35,7 +46,6 @@ std::uint32_t Unit::padded_bytes() const {
 
 std::string read_text(const input::Tree& tree, const Unit& unit) {
   std::string text;
-  text.reserve(unit.padded_bytes());
   if (unit.held_file) {
     text.append(*unit.held_file, unit.offset, unit.file_bytes);
   } else {
@@ -50,29 +60,30 @@ std::string read_text(const input::Tree& tree, const Unit& unit) {
   return text;
 }
 
+std::string_view written_text(const input::Tree& tree, Unit unit, std::string& room) {
+  if (unit.held_file && unit.encoding == input::Encoding::bytes)
+    return std::string_view(*unit.held_file).substr(unit.offset, unit.file_bytes);
+  unit.respelled = false;
+  return room = read_text(tree, unit);
+}
+
 void load_unit(const input::Tree& tree, const Unit& unit, std::span<char> to) {
   if (unit.encoding == input::Encoding::bytes && !unit.respelled) {
     read_unit_bytes(tree, unit, to);
   } else {
     std::ranges::copy(read_text(tree, unit), to.begin());
   }
-  shape_for_kernel(unit, to);
+  if (unit.quotes_hold_line_ends) blank_quoted_line_ends(to.first(unit.text_bytes), unit.syntax);
+  std::ranges::fill(to.first(unit.padded_bytes()).subspan(unit.text_bytes), '\n');
 }
 
-void shape_for_kernel(const Unit& unit, std::span<char> bytes) {
-  if (unit.quotes_hold_line_ends) blank_quoted_line_ends(bytes.first(unit.text_bytes), unit.syntax);
-  std::ranges::fill(bytes.first(unit.padded_bytes()).subspan(unit.text_bytes), '\n');
-}
-
-TWINBENCH_VECTORISED std::uint32_t checksum_of(std::span<const char> padded) {
-  std::uint32_t checksum = 0;
-  const auto words = static_cast<std::uint32_t>(padded.size() / sizeof checksum);
-  for (std::uint32_t index = 0; index < words; ++index) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, padded.data() + std::size_t{index} * sizeof word, sizeof word);
-    checksum += weigh_word(word, index);
-  }
-  return checksum;
+std::uint32_t checksum_of(const Unit& unit, std::string_view text) {
+  // Only what the kernel gets differently is copied.
+  const std::size_t same = unit.quotes_hold_line_ends ? 0 : text.size() / 4 * 4;
+  std::string rest(text.substr(same));
+  if (unit.quotes_hold_line_ends) blank_quoted_line_ends(rest, unit.syntax);
+  rest.resize(unit.padded_bytes() - same, '\n');
+  return weigh_words(text.substr(0, same), 0) + weigh_words(rest, same / 4);
 }
 
 }  // namespace twinbench::text

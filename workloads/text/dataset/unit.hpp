@@ -63,11 +63,12 @@ void require_clear_heading(const input::Tree& tree, std::uint32_t file, const Re
 
 // These throw InputError if the file has changed. The text is decoded, and its numbers are plain.
 std::string read_text(const input::Tree& tree, const Unit& unit);
+// With its numbers as they were written. `room` stores it, unless the held file can serve.
+std::string_view written_text(const input::Tree& tree, Unit unit, std::string& room);
 // The padded bytes that the kernel reads.
 void load_unit(const input::Tree& tree, const Unit& unit, std::span<char> to);
 
-// Turns the text at the start of `bytes` into those padded bytes.
-void shape_for_kernel(const Unit& unit, std::span<char> bytes);
-std::uint32_t checksum_of(std::span<const char> padded);
+// Of those padded bytes, from the unit's text.
+std::uint32_t checksum_of(const Unit& unit, std::string_view text);
 
 }  // namespace twinbench::text
