@@ -13,8 +13,8 @@ foreach(name charsets command display files guest input_files lifetimes process 
   list(APPEND own_sources ${system}/${name}.cpp)
 endforeach()
 twinbench_library(platform
-  SOURCES awake_stopwatch.cpp charsets.cpp files.cpp guest.cpp input_files.cpp parallel.cpp process.cpp
-          python_libraries.cpp quantities.cpp ${own_sources}
+  SOURCES awake_stopwatch.cpp charsets.cpp files.cpp guest.cpp host_memory.cpp input_files.cpp parallel.cpp
+          process.cpp python_libraries.cpp quantities.cpp ${own_sources}
   HOT digest.cpp
   USES twinbench_unicode ${PLATFORM_LIBRARIES})
 

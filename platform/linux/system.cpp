@@ -23,13 +23,12 @@
 #include <thread>
 #include <vector>
 
+#include "platform/host_memory.hpp"
 #include "platform/parallel.hpp"
 #include "platform/quantities.hpp"
 
 namespace twinbench::platform {
 namespace {
-
-std::uint64_t memory_sharers = 1;
 
 // The number after `key` at the start of a line; with no key, the file's first word.
 std::optional<std::uint64_t> number_in(const std::filesystem::path& path, std::string_view key) {
@@ -126,12 +125,8 @@ std::uint64_t available_memory() {
   const auto kibibytes = number_in("/proc/meminfo", "MemAvailable:");
   const std::uint64_t bytes =
       kibibytes ? *kibibytes * 1024 : ::sysconf(_SC_AVPHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  return std::min(std::min(bytes, control_group_headroom()) / memory_sharers,
+  return std::min(own_share_of(std::min(bytes, control_group_headroom())),
                   address_space_headroom());
-}
-
-void share_memory_among(std::uint64_t processes) {
-  memory_sharers = processes;
 }
 
 void keep_freed_memory() {
@@ -142,7 +137,6 @@ void keep_freed_memory() {
 
 std::optional<std::string> tight_limit() {
   constexpr std::uint64_t kReservedByDrivers = 8ULL << 30;
-  constexpr std::uint64_t kUsedByCompilers = 256 << 20;
   for (const auto& [resource, flag] : {std::pair(RLIMIT_AS, 'v'), std::pair(RLIMIT_DATA, 'd')}) {
     rlimit limit{};
     if (::getrlimit(resource, &limit) == 0 && limit.rlim_cur < kReservedByDrivers) {
@@ -150,9 +144,7 @@ std::optional<std::string> tight_limit() {
                          flag);
     }
   }
-  if (const std::uint64_t left = available_memory(); left < kUsedByCompilers) {
-    return fmt::format("only {} of the host's memory is available", format_bytes(left));
-  }
+  if (auto lack = lack_of_memory()) return lack;
   // A CPU's driver and the check each take a thread a core.
   if (can_start_threads(2 * core_count() + 16)) return std::nullopt;
   return "the number of processes is at its limit (ulimit -u, or the job's)";

@@ -1,21 +1,14 @@
 #include "platform/system.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <thread>
 
+#include "platform/host_memory.hpp"
 #include "platform/parallel.hpp"
-#include "platform/quantities.hpp"
 #include "platform/windows/api.hpp"
 
 namespace twinbench::platform {
-namespace {
-
-std::uint64_t memory_sharers = 1;
-
-}  // namespace
 
 std::optional<std::string> environment(const char* name) {
   std::wstring value(1 << 15, L'\0');
@@ -49,20 +42,13 @@ std::size_t core_count() {
 std::uint64_t available_memory() {
   MEMORYSTATUSEX memory{.dwLength = sizeof memory};
   ::GlobalMemoryStatusEx(&memory);
-  return std::min(memory.ullAvailPhys, memory.ullAvailPageFile) / memory_sharers;
-}
-
-void share_memory_among(std::uint64_t processes) {
-  memory_sharers = processes;
+  return own_share_of(std::min(memory.ullAvailPhys, memory.ullAvailPageFile));
 }
 
 void keep_freed_memory() {}
 
 std::optional<std::string> tight_limit() {
-  constexpr std::uint64_t kUsedByCompilers = 256 << 20;
-  const std::uint64_t left = available_memory();
-  if (left >= kUsedByCompilers) return std::nullopt;
-  return fmt::format("only {} of the host's memory is available", format_bytes(left));
+  return lack_of_memory();
 }
 
 std::uint64_t processes_killed_for_memory() {
