@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "platform/display.hpp"
+#include "platform/names.hpp"
 
 // One open CUDA or OpenCL device, as workloads see it: what it is, its memory, copies, kernels and
 // timed waits. Nothing above backends/ needs to know which of the two it is.
@@ -51,9 +52,15 @@ struct DeviceInfo {
   std::optional<bool> watchdog;
   std::optional<bool> ecc;
   std::optional<platform::Luid> luid;
+  bool manages_own_memory = false;  // its driver does, and not the system: NVIDIA's TCC mode
 
+  // Whether the system may put the host's memory in place of the card's. Only a budget shows that.
+  bool can_spill() const {
+    return platform::kCardsHaveLuids && type != DeviceType::cpu && !shares_host_memory &&
+           !manages_own_memory;
+  }
   std::optional<platform::MemoryBudget> memory_budget() const {
-    return luid && !shares_host_memory ? platform::memory_budget(*luid) : std::nullopt;
+    return luid && can_spill() ? platform::memory_budget(*luid) : std::nullopt;
   }
   std::uint64_t within_budget(std::uint64_t bytes) const {
     const auto budget = memory_budget();

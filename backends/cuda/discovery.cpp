@@ -122,6 +122,7 @@ DeviceInfo describe(CUdevice card) {
     // A card that drives no display may have none.
     if (TWINBENCH_CUDA_TRY(cuDeviceGetLuid, luid.data(), &nodes, card) == CUDA_SUCCESS)
       info.luid = luid;
+    info.manages_own_memory = attribute(CU_DEVICE_ATTRIBUTE_TCC_DRIVER) != 0;
   }
   info.ecc = attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED) != 0;
   return info;

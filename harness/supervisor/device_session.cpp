@@ -353,7 +353,8 @@ void DeviceSession::record(CaseResult result, const CaseOrder& order) {
   if (result.timer == "host") result_.timer = "host";
   const double share = static_cast<double>(result.memory_tested_bytes) /
                        static_cast<double>(std::max<std::uint64_t>(1, device().memory_bytes));
-  result_.memory_tested_share = std::max(result_.memory_tested_share, share);
+  if (!result.details.contains(kMayHaveSpilledKey))
+    result_.memory_tested_share = std::max(result_.memory_tested_share, share);
 
   const CaseResult* earlier = recorded(result.name);
   const bool has_failed = is_failure(result.verdict);

@@ -90,8 +90,9 @@ const CaseReport& Measurement::measure(std::optional<Range> share) {
   });
   if (runner_) result.iterations = iterations_passed();
   if (result.iterations > 0) result.memory_tested_bytes = runner_->facts().memory_bytes;
-  if (const auto budget = bench_.device.info().memory_budget();
-      budget && budget->used > budget->allowed) {
+  const auto budget = bench_.device.info().memory_budget();
+  if (!budget && bench_.device.info().can_spill()) result.details[kMayHaveSpilledKey] = true;
+  if (budget && budget->used > budget->allowed) {
     result.memory_tested_bytes = 0;
     report_.facts.excuse = {SkipCause::busy,
                             "busy (the system has moved some of the card's memory to the host's)"};

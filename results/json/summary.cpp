@@ -25,7 +25,8 @@ void drop_bulk(CaseResult& result) {
   result.throttled_samples.shrink_to_fit();
   std::erase_if(result.details.get_ref<Json::object_t&>(), [](const auto& detail) {
     return detail.second.is_structured() ||
-           (detail.first != kStarvedKey && detail.first != kImplementationKey);
+           (detail.first != kStarvedKey && detail.first != kImplementationKey &&
+            detail.first != kMayHaveSpilledKey);
   });
   if (result.details.empty()) result.details = nullptr;
 }

@@ -15,6 +15,11 @@ namespace {
 
 constexpr const char* kTestInFull = "Run twinbench accept on the card, with nothing else using it.";
 
+bool may_have_spilled(const RunResult* run) {
+  return std::ranges::any_of(
+      run->cases, [](const CaseResult& one) { return one.details.contains(kMayHaveSpilledKey); });
+}
+
 void judge_memory_covered(Hearing& hearing, const Heard& card,
                           const std::vector<const RunResult*>& runs) {
   double share = 0;
@@ -28,6 +33,14 @@ void judge_memory_covered(Hearing& hearing, const Heard& card,
   if (share > 0 && is_card(card.record) && is_built_in(card.record)) {
     return hearing.cannot_test(card, Claim::memory_covered, "the rest of the memory",
                                measured + " The host uses that memory too.");
+  }
+  if (std::ranges::any_of(runs, may_have_spilled)) {
+    return hearing.leave_open(
+        card, "whether the tested memory was the card's own",
+        {Claim::memory_covered, Standing::open,
+         "The system gave no memory budget for the card, and may have put the host's memory in "
+         "place of the card's.",
+         "Update the card's driver, or test the card under Linux."});
   }
   hearing.leave_open(card, "the rest of the memory (fill --size 90%)",
                      {Claim::memory_covered, Standing::open, measured, kTestInFull});

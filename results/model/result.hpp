@@ -34,6 +34,8 @@ inline constexpr const char* kClassesKey = "instruction_classes";
 inline constexpr const char* kHeldKey = "held_seconds";
 // Of a case's details: false if its work on this device is too light for a soak's background.
 inline constexpr const char* kHeatsKey = "heats";
+// Of a case's details: there if nothing showed that the memory which it tested was the card's own.
+inline constexpr const char* kMayHaveSpilledKey = "may_have_spilled";
 
 struct DeviceRecord {
   std::string id;  // "cuda:0"

@@ -181,6 +181,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
                                              {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0xE0 + card},
                                              {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 2},
                                              {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 256}};
+  const char* mode = std::getenv("TWINBENCH_CUDA_MODE");
+  known[CU_DEVICE_ATTRIBUTE_TCC_DRIVER] = mode != nullptr && mode == std::string("tcc") ? 1 : 0;
   return give(value, known[attribute]);
 }
 
