@@ -1,4 +1,4 @@
-set(own_sources windows/spawning.cpp)
+set(own_sources windows/roll_call.cpp windows/spawning.cpp)
 set(guest_sources "")
 set(PLATFORM_LIBRARIES twinbench_runtime shlwapi quadmath)
 

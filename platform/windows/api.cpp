@@ -73,16 +73,20 @@ HMODULE load_library(const std::string& library) {
                           path.is_absolute() ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
 }
 
+bool is_32_bit(HANDLE process) {
+  BOOL is_emulated = FALSE;
+  return ::IsWow64Process(process, &is_emulated) != 0 && is_emulated != 0;
+}
+
 // Kernel32 lies at the same address in every 64-bit process.
-bool inject(const PROCESS_INFORMATION& child, const std::wstring& library) {
-  BOOL is_32_bit = FALSE;
-  if (::IsWow64Process(child.hProcess, &is_32_bit) != 0 && is_32_bit != 0) return false;
+void inject(const PROCESS_INFORMATION& child, const std::wstring& library) {
+  if (is_32_bit(child.hProcess)) return;
   const std::size_t bytes = (library.size() + 1) * sizeof(wchar_t);
   void* name = ::VirtualAllocEx(child.hProcess, nullptr, bytes, MEM_COMMIT, PAGE_READWRITE);
   const auto load =
       reinterpret_cast<PAPCFUNC>(symbol_in(::GetModuleHandleW(L"kernel32"), "LoadLibraryW"));
-  return ::WriteProcessMemory(child.hProcess, name, library.c_str(), bytes, nullptr) != 0 &&
-         ::QueueUserAPC(load, child.hThread, reinterpret_cast<ULONG_PTR>(name)) != 0;
+  if (::WriteProcessMemory(child.hProcess, name, library.c_str(), bytes, nullptr) != 0)
+    ::QueueUserAPC(load, child.hThread, reinterpret_cast<ULONG_PTR>(name));
 }
 
 }  // namespace twinbench::platform

@@ -61,7 +61,9 @@ inline void* symbol_in(HMODULE module, const char* symbol) {
   return module == nullptr ? nullptr : reinterpret_cast<void*>(::GetProcAddress(module, symbol));
 }
 
-// Makes a process that is still suspended load the library before it runs any code of its own.
-bool inject(const PROCESS_INFORMATION& child, const std::wstring& library);
+bool is_32_bit(HANDLE process);
+// Asks a process that is still suspended to load the library before it runs any code of its own.
+// Only a RollCall tells whether it did.
+void inject(const PROCESS_INFORMATION& child, const std::wstring& library);
 
 }  // namespace twinbench::platform

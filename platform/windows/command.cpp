@@ -9,24 +9,18 @@
 #include "platform/excerpt.hpp"
 #include "platform/stopwatch.hpp"
 #include "platform/windows/api.hpp"
+#include "platform/windows/roll_call.hpp"
 #include "platform/windows/spawning.hpp"
 
 namespace twinbench::platform {
 namespace {
 
-JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts_of(const Spawned& program) {
-  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts{};
-  ::QueryInformationJobObject(program.job(), JobObjectBasicAccountingInformation, &accounts,
-                              sizeof accounts, nullptr);
-  return accounts;
-}
-
 // Whether its processes take half of a core, over some tenths of a second.
 bool computes(const Spawned& program) {
   constexpr LONGLONG kMilliseconds = 300, kTicksOfOne = 10'000;
-  const LONGLONG before = accounts_of(program).TotalUserTime.QuadPart;
+  const LONGLONG before = program.accounts().TotalUserTime.QuadPart;
   ::Sleep(kMilliseconds);
-  return accounts_of(program).TotalUserTime.QuadPart - before > kMilliseconds * kTicksOfOne / 2;
+  return program.accounts().TotalUserTime.QuadPart - before > kMilliseconds * kTicksOfOne / 2;
 }
 
 // False if there is nothing more for now.
@@ -50,6 +44,7 @@ CommandEnd run_command(const Command& command) {
   const Stopwatch clock;
   Spawn spawn{{}, command.words, command.environment, input.handle, output.to->handle};
   std::ranges::replace(spawn.words.at(0), '/', '\\');
+  RollCall roll_call(spawn);
   const Spawned program(spawn);
   if (program.failure() != 0)
     throw InputError(
@@ -63,6 +58,7 @@ CommandEnd run_command(const Command& command) {
       break;
     }
     const Stopwatch turn;
+    roll_call.look_at(program);
     if (const auto code = program.exit_code(take_some(output, printed, 0) ? 0 : 0.02)) {
       constexpr DWORD kFailFast = 0xC0000409;  // what abort() ends with
       end.status = exit_status_of(*code);
@@ -77,6 +73,7 @@ CommandEnd run_command(const Command& command) {
   ::QueryInformationJobObject(program.job(), JobObjectExtendedLimitInformation, &limits,
                               sizeof limits, nullptr);
   end.peak_memory_bytes = limits.PeakProcessMemoryUsed;
+  end.missed_a_process = roll_call.misses_a_process(program);
   program.kill();
   program.exit_code(5);  // until then it holds its files
   end.read_input =

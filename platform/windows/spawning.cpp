@@ -110,6 +110,13 @@ Spawned::Spawned(const Spawn& spawn) : job_(::CreateJobObjectW(nullptr, nullptr)
   ::ResumeThread(child.hThread);
 }
 
+JOBOBJECT_BASIC_ACCOUNTING_INFORMATION Spawned::accounts() const {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts{};
+  ::QueryInformationJobObject(job(), JobObjectBasicAccountingInformation, &accounts,
+                              sizeof accounts, nullptr);
+  return accounts;
+}
+
 std::optional<DWORD> Spawned::exit_code(double seconds) const {
   DWORD code = 0;
   if (::WaitForSingleObject(process_->handle, milliseconds(seconds)) != WAIT_OBJECT_0)

@@ -26,6 +26,7 @@ class Spawned {
 
   DWORD failure() const { return failure_; }  // 0 if it has started
   HANDLE job() const { return job_.handle; }
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts() const;
   // Nothing while it runs.
   std::optional<DWORD> exit_code(double seconds) const;
   void kill() const { ::TerminateJobObject(job_.handle, 1); }

@@ -13,6 +13,7 @@
 #include "platform/names.hpp"
 #include "platform/tripwires.hpp"
 #include "platform/windows/api.hpp"
+#include "platform/windows/roll_call.hpp"
 
 namespace twinbench::platform {
 namespace {
@@ -147,7 +148,9 @@ void* hidden_symbol(const char* name) {
 }
 
 extern "C" BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void* /*unused*/) {
-  if (reason == DLL_PROCESS_ATTACH) take_place(self);
+  if (reason != DLL_PROCESS_ATTACH) return TRUE;
+  take_place(self);
+  answer_roll_call();
   return TRUE;
 }
 
