@@ -129,6 +129,9 @@ void judge_endings(Inquiry& inquiry, const Bench& bench) {
   const auto doubt = [&](const std::string& message, const std::string& next) {
     inquiry.answer.doubts.push_back({bench.id, message, next});
   };
+  if (std::ranges::any_of(
+          runs, [](const Run* one) { return one->gaps.contains(Gap::unwatched_process); }))
+    inquiry.answer.doubts.push_back(doubt_of_unwatched_process(bench.id));
   if (doubt_its_conditions(inquiry, bench, run)) return;
   const Run* stalled =
       run.ending == Ending::stalled ? stalled_in_one_launch(inquiry, bench, run) : nullptr;

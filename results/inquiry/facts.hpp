@@ -142,7 +142,7 @@ struct Incident {
 // What a watcher passes through without seeing it all.
 TWINBENCH_SPELLED_ENUM(Gap, images, shared_virtual_memory, graphs, host_memory, mapped_memory,
                        unguarded, untyped, untimed, unwaited, native_kernels, many_steps, no_cupti,
-                       unsettled, untripped, shared_memory)
+                       unsettled, untripped, shared_memory, unwatched_process)
 
 struct KernelUse {
   std::string name;

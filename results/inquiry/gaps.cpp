@@ -52,8 +52,16 @@ std::string gap_sentence(Gap gap) {
              "many transfers under way, or too much work beside them.";
     case Gap::shared_memory:
       return "What other processes write to memory that it shares with them was not watched.";
+    case Gap::unwatched_process:
+      return "Some of the program's processes ran unwatched.";
   }
   return {};
+}
+
+Doubt doubt_of_unwatched_process(const std::string& device) {
+  return {device, "the watcher could not be loaded into one of the program's processes",
+          "It may be a 32-bit one, or have been given an environment of its own. Name the 64-bit "
+          "program that launches the kernels, without what starts it."};
 }
 
 namespace {

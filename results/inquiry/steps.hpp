@@ -67,6 +67,7 @@ bool doubt_its_conditions(Inquiry& inquiry, const Bench& bench, const Run& run);
 Finding difference_from(const Bench& suspect, const Bench& other, const Parting& parting,
                         bool suspect_is_first);
 std::string gap_sentence(Gap gap);
+Doubt doubt_of_unwatched_process(const std::string& device);
 // "exited with status 3", with the last line of its output.
 std::string how_it_ended(const Run& run);
 

@@ -104,6 +104,7 @@ WatchedRun run_watched(platform::Command command, Plan plan, const std::filesyst
           .seconds = end.seconds,
           .peak_memory_bytes = end.peak_memory_bytes};
   take_tally(*tally, run);
+  if (end.missed_a_process) run.gaps.insert(Gap::unwatched_process);
   const bool hung = run.ending == Ending::stalled && waiting;
   run.awaits_host = hung && tally->user_events > 0;
   if (tally->last_kernel > 0 &&

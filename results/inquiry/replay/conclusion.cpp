@@ -8,6 +8,7 @@
 
 #include "platform/add_once.hpp"
 #include "results/inquiry/replay/series.hpp"
+#include "results/inquiry/steps.hpp"
 #include "results/text.hpp"
 
 namespace twinbench::watch {
@@ -233,6 +234,10 @@ void add_failures(Answer& answer, const Replay& replay, const Series& series) {
 }
 
 void add_ending(Answer& answer, const Run& run) {
+  if (run.gaps.contains(Gap::unwatched_process)) {
+    answer.doubts.push_back(doubt_of_unwatched_process(run.device));
+    add_once(answer.not_examined, gap_sentence(Gap::unwatched_process));
+  }
   if (run.launches == 0) {
     answer.doubts.push_back(
         {run.device, "the program launched no kernel, and " + run.ending_text,
