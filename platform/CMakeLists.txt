@@ -9,7 +9,7 @@ endif()
 #   PLATFORM_LIBRARIES what all of them link
 include(${system}/System.cmake)
 
-foreach(name charsets command display files guest input_files lifetimes process system)
+foreach(name charsets command display files guest input_files lifetimes process shell_word system)
   list(APPEND own_sources ${system}/${name}.cpp)
 endforeach()
 twinbench_library(platform

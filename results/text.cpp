@@ -5,9 +5,9 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+
+#include "platform/shell_word.hpp"
 
 namespace twinbench {
 namespace {
@@ -141,14 +141,8 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 }
 
 std::string shell_command(const std::vector<std::string>& words) {
-  const auto is_plain = boost::is_from_range('a', 'z') || boost::is_from_range('A', 'Z') ||
-                        boost::is_any_of("0123456789._-/:%+,@");
-  std::vector<std::string> quoted;
-  for (const std::string& word : words) {
-    quoted.push_back(!word.empty() && std::ranges::all_of(word, is_plain)
-                         ? word
-                         : "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'");
-  }
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), platform::shell_word);
   return join(quoted, " ");
 }
 

@@ -8,6 +8,7 @@
 #include "platform/errors.hpp"
 #include "platform/names.hpp"
 #include "platform/random_name.hpp"
+#include "platform/shell_word.hpp"
 #include "platform/windows/api.hpp"
 
 namespace twinbench::platform {
@@ -15,19 +16,6 @@ namespace {
 
 DWORD milliseconds(double seconds) {
   return static_cast<DWORD>(std::clamp(seconds * 1000, 0.0, 2e9));
-}
-
-// So that the C library's parser gives the word back: a backslash counts only before a quote.
-std::string quoted_word(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n\"&|<>^()") == std::string::npos) return word;
-  std::string text = "\"";
-  std::size_t backslashes = 0;
-  for (const char letter : word) {
-    if (letter == '"') text.append(backslashes + 1, '\\');
-    backslashes = letter == '\\' ? backslashes + 1 : 0;
-    text += letter;
-  }
-  return text.append(backslashes, '\\') + '"';
 }
 
 std::wstring environment_with(const std::map<std::string, std::string>& extra) {
@@ -91,7 +79,7 @@ Spawned::Spawned(const Spawn& spawn) : job_(::CreateJobObjectW(nullptr, nullptr)
 
   std::wstring line, variables = environment_with(spawn.environment);
   for (const std::string& word : spawn.words)
-    line += (line.empty() ? L"" : L" ") + widen(quoted_word(word));
+    line += (line.empty() ? L"" : L" ") + widen(shell_word(word));
   PROCESS_INFORMATION child{};
   // A group of its own is out of the reach of Ctrl-C.
   if (::CreateProcessW(spawn.program.empty() ? nullptr : spawn.program.c_str(), line.data(),
