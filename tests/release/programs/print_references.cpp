@@ -42,7 +42,9 @@ void print_basics() {
   for (const int mode : {FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD, FE_TONEAREST}) {
     std::fesetround(mode);
     for (int at = 0; at < kOperands / 4; ++at) {
-      const volatile Real a = draw(), b = draw(), c = at % 2 == 0 ? draw() : -a * b;
+      // Apart, or a compiler may negate before it rounds on one processor, and after on another.
+      const volatile Real a = draw(), b = draw(), product = a * b;
+      const volatile Real c = at % 2 == 0 ? draw() : -product;
       for (const Real value : {std::fma(a, b, c), std::sqrt(a), std::nearbyint(a), std::trunc(a)})
         absorb(digest, value);
     }
