@@ -11,7 +11,9 @@ import pytest
 sys.path += [str(Path(__file__).parents[2]), str(Path(__file__).parents[1] / "integration")]
 
 from image import Image  # noqa: E402
+from wine import WINDOWS, WindowsTwinbench, wine_tool  # noqa: E402
 
+from tests.e2e.conftest import Twinbench, data  # noqa: E402, F401
 from tests.integration.conftest import start_server  # noqa: E402, F401
 from tools import ROOT, call  # noqa: E402
 
@@ -55,3 +57,25 @@ def open_folder():
 @pytest.fixture(scope="session")
 def image(made, open_folder):
     return Image(made(".oci.tar"), open_folder())
+
+
+@pytest.fixture(scope="module")
+def wine_server():
+    (WINDOWS / "wine").mkdir(exist_ok=True)
+    wine_tool("wineserver", "--persistent")
+    wine_tool("wine", "wineboot")
+    yield
+    wine_tool("wineserver", "--kill")
+
+
+@pytest.fixture
+def windows(wine_server, tmp_path):
+    return WindowsTwinbench(tmp_path)
+
+
+@pytest.fixture
+def linux(tmp_path):
+    """What the other systems are held to."""
+    twinbench = Twinbench(tmp_path)
+    twinbench.use_only_pocl("pthread")
+    return twinbench

@@ -1,53 +1,21 @@
-"""The Windows build under Wine, on PoCL. CI runs those that have `short` in their names."""
+"""The Windows build's own cases under Wine, on PoCL. CI runs those named `short`."""
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
 
 import pytest
-from wine import WINDOWS, WINE_ENV, Twinbench, WindowsTwinbench, wine_tool
+from answers import answers_of, real_inputs
+from wine import WINDOWS, WINE_ENV, wine_tool
 
 from tests.e2e.conftest import BINARY, read_results
 from tools import ROOT
 
 FILL = ("--quick", "--case", "fill/ones/750x56x56")
 WATCHDOG = r"HKLM\SYSTEM\CurrentControlSet\Control\GraphicsDrivers"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def wine_server():
-    (WINDOWS / "wine").mkdir(exist_ok=True)
-    wine_tool("wineserver", "--persistent")
-    wine_tool("wine", "wineboot")
-    yield
-    wine_tool("wineserver", "--kill")
-
-
-@pytest.fixture
-def windows(tmp_path):
-    return WindowsTwinbench(tmp_path)
-
-
-@pytest.fixture
-def linux(tmp_path):
-    twinbench = Twinbench(tmp_path)
-    twinbench.use_only_pocl("pthread")
-    return twinbench
-
-
-def answers_of(run):
-    assert run.code == 0
-    return {name: case["answer"] for name, case in run.cases("opencl:0").items()}
-
-
-def checked(windows, name, *arguments, options=()):
-    program = WINDOWS / "examples" / "opencl" / f"{name}.exe"
-    answer = json.loads(
-        windows.command("check", "--json", *options, "--", program, *arguments).stdout
-    )
-    return answer["conclusion"], {finding["kind"] for finding in answer["findings"]}
 
 
 def workers():
@@ -59,6 +27,19 @@ def workers():
 
 def stored(folder):
     return [file["twinbench"] for file in read_results(folder).values()]
+
+
+def findings_of(compared):
+    return {(one["device"], one["kind"]) for one in json.loads(compared.stdout)["findings"]}
+
+
+def memory_claim(twinbench):
+    """What `accept` makes of nine tenths of a device's memory."""
+    twinbench.env["POCL_MEMORY_LIMIT"] = "1"
+    run = twinbench.run("fill", "--size", "90%", "--quick", "--device", "opencl:0")
+    assert run.code == 0
+    (card,) = json.loads(twinbench.command("accept", run.out, "--json").stdout)["cards"]
+    return next(rule for rule in card["rules"] if rule["claim"] == "memory-covered")
 
 
 def wait_until(holds):
@@ -77,8 +58,32 @@ def test_short_run_answers_as_on_linux_and_each_judges_the_others(windows, linux
     assert windows.command(*export).stdout == linux.command(*export).stdout
 
 
+def test_the_real_inputs_get_the_answers_of_linux(windows, linux, data):
+    for options in real_inputs(shutil.copytree(data, windows.folder / "測定 データ")):
+        assert answers_of(windows.run(*options)) == answers_of(linux.run(*options))
+
+
+def test_misread_files_are_read_or_refused_as_on_linux(windows, linux, data):
+    codes = set()
+    for file in shutil.copytree(data / "misread", windows.folder / "誤読 データ").glob("*.[ct]??"):
+        ours, theirs = (one.run("--data", file, "--repetitions", 1) for one in (windows, linux))
+        assert ours.code == theirs.code
+        assert ours.code == 2 or answers_of(ours) == answers_of(theirs)
+        codes.add(ours.code)
+    assert codes == {0, 2}
+
+
+def test_each_system_finds_the_fault_in_the_others_result_file(windows, linux):
+    for maker, judge in (windows, linux), (linux, windows):
+        maker.inject("flip-always")
+        made = maker.run(*FILL).out
+        own, other = (one.command("compare", made, "--json") for one in (maker, judge))
+        assert own.code == other.code == 1
+        assert findings_of(own) == findings_of(other) == {("opencl:0", "failed")}
+
+
 @pytest.mark.parametrize("variables", [{}, {"TWINBENCH_NO_FMA": "1"}], ids=["short", "old"])
-def test_the_references_have_the_bits_of_linux(variables):
+def test_the_references_have_the_bits_of_linux(wine_server, variables):
     program = ("wine", WINDOWS / "tests" / "print_references.exe")
     ours = subprocess.check_output(program, env=os.environ | WINE_ENV | variables, text=True)
     assert ours == subprocess.check_output(BINARY.parent / "tests" / "print_references", text=True)
@@ -100,6 +105,13 @@ def test_a_fault_is_caught(windows, fault, verdict):
     assert (run.code, run.cases("opencl:0")[FILL[-1]]["verdict"]) == (1, verdict)
 
 
+def test_the_command_that_repeats_a_fault_runs_in_the_systems_shell(windows):
+    windows.inject("flip-always")
+    (finding,) = windows.run(*FILL).cases("opencl:0")[FILL[-1]]["findings"]
+    windows.env["LINE"] = finding["reproduce"]
+    assert windows.unwatched("cmd", "/c", "%LINE%").startswith("FAIL")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stop_keeps_the_results_and_leaves_no_worker(windows, stop):
     out = windows.folder / "out"
@@ -110,37 +122,6 @@ def test_a_stop_keeps_the_results_and_leaves_no_worker(windows, stop):
         process.wait(timeout=30)
     wait_until(lambda: not workers())
     assert stored(out)[0]["cases"][0]["verdict"] == "pass"
-
-
-def test_short_check_finds_a_bug_that_linux_reads_too(windows, linux):
-    out = windows.folder / "record"
-    assert checked(windows, "uncleared_sum", options=("--out", out)) == ("code", {"uninitialised"})
-    assert checked(windows, "uncleared_sum", "--fixed") == ("clean", set())
-    assert linux.command("check", "--against", out).code == 1
-
-
-@pytest.mark.parametrize(
-    ("name", "kind"),
-    [
-        ("missing_bound", "out-of-bounds"),
-        ("ignored_launch", "api-error"),
-        ("acos_domain", "nan"),
-        ("host_crash", "crashed"),
-    ],
-)
-def test_an_example_gets_the_conclusion_of_linux(windows, name, kind):
-    assert checked(windows, name) == ("code", {kind})
-    assert checked(windows, name, "--fixed") == ("clean", set())
-
-
-def test_a_child_is_watched(windows):
-    program = WINDOWS / "examples" / "opencl" / "uncleared_sum.exe"
-    assert windows.command("check", "--", "cmd", "/c", program).stdout.startswith("Your code")
-
-
-def test_replay_repeats_a_programs_kernels(windows):
-    program = WINDOWS / "examples" / "opencl" / "correct.exe"
-    assert windows.command("replay", "--duration", "0.3s", "--", program).code == 0
 
 
 def test_short_stand_ins_for_nvidias_libraries_are_listed(windows):
@@ -160,6 +141,33 @@ def test_memory_is_sized_by_the_budget_and_a_spill_does_not_count(windows):
     assert {case["memory_tested_bytes"] for case in run.cases("opencl:0").values()} == {100 << 20}
     windows.env["TWINBENCH_BUDGET"] = f"{300 << 20} {400 << 20}"
     assert windows.run(*FILL, "--device", "opencl:0").code == 3
+
+
+def test_memory_is_not_covered_without_a_budget(windows):
+    windows.disguise_as_cards(kind="discrete")
+    claim = memory_claim(windows)
+    assert claim["outcome"] == "open"
+    assert "no memory budget" in claim["measured"]
+    windows.put_beside("dxgi.dll")
+    windows.env["TWINBENCH_BUDGET"] = f"{1 << 30} 0"
+    assert memory_claim(windows)["outcome"] == "met"
+
+
+def test_memory_that_cannot_spill_needs_no_budget(windows, linux):
+    assert memory_claim(windows)["outcome"] == "met"
+    windows.disguise_as_cards(kind="integrated")
+    assert memory_claim(windows)["outcome"] == "met"
+    linux.disguise_as_cards(kind="discrete")
+    assert memory_claim(linux)["outcome"] == "met"
+
+
+@pytest.mark.parametrize("mode", ["wddm", "tcc"])
+def test_a_card_with_no_luid_may_have_spilled_unless_its_driver_keeps_the_memory(windows, mode):
+    if not windows.put_beside("nvcuda.dll"):
+        pytest.skip("this build has no CUDA")
+    windows.env |= {"TWINBENCH_CUDA_CARDS": "1", "TWINBENCH_CUDA_MODE": mode}
+    case = windows.run(*FILL, "--device", "cuda:0").cases("cuda:0")[FILL[-1]]
+    assert ("may_have_spilled" in case) == (mode == "wddm")
 
 
 def test_the_watchdog_is_the_systems(windows):

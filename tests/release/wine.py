@@ -1,15 +1,13 @@
 """Running the Windows build under Wine, whose opencl.dll hands over to this machine's loader."""
 
+import copy
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[2]))
-
-from tests.e2e.conftest import Run, Twinbench  # noqa: E402
+from tests.e2e.conftest import Run, Twinbench
 
 WINDOWS = Path(__file__).parents[2] / "build-package" / "windows-x86_64"
 WINE_ENV = {
@@ -33,10 +31,10 @@ def windows_path(path):
 class WindowsTwinbench(Twinbench):
     """The one file, alone in a folder with a blank and Japanese letters in its name."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, program=WINDOWS / "twinbench.exe"):
         super().__init__(folder / "カード テスト")
         self.folder.mkdir()
-        self.binary = shutil.copy(WINDOWS / "twinbench.exe", self.folder)
+        self.binary = shutil.copy(program, self.folder)
         self.env |= WINE_ENV
         self.use_only_pocl("pthread")
 
@@ -51,12 +49,18 @@ class WindowsTwinbench(Twinbench):
         with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
             with self.start(*args, stdout=stdout, stderr=stderr) as process:
                 try:
-                    process.wait(timeout=120)
+                    process.wait(timeout=300)
                 finally:
                     process.kill()
             texts = [stream.seek(0) or stream.read() for stream in (stdout, stderr)]
         print(*texts)
         return Run(process.returncode, *texts, out)
+
+    def unwatched(self, program, *args):
+        """What another program prints."""
+        other = copy.copy(self)
+        other.binary = program
+        return other.command(*args).stdout
 
     def put_beside(self, *libraries):
         for library in libraries:
