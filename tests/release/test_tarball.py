@@ -139,11 +139,14 @@ def test_it_has_machine_code_for_every_card_of_the_toolkit_and_ptx(prefix):
 
     cards = numbers("nvcc", "--list-gpu-code") - UNBUILT
     program = (prefix / "bin" / "twinbench").read_bytes()
-    fatbins = list(WORK.glob("generated/programs/*/kernels.fatbin"))
+    fatbins = list(WORK.glob("linux-x86_64/generated/programs/*/kernels.fatbin"))
     assert fatbins
     for fatbin in fatbins:
         assert fatbin.read_bytes() in program
         built = numbers("cuobjdump", "--list-elf", fatbin)
+        if fatbin.parent.name.endswith("hopper"):  # its instructions are that generation's alone
+            assert built == {90}
+            continue
         for card in cards:  # code runs on the later cards of its generation
             assert any(code // 10 == card // 10 and code <= card for code in built), (fatbin, card)
         assert max(built) in numbers("cuobjdump", "--list-ptx", fatbin)

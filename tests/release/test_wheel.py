@@ -24,7 +24,7 @@ def program_in(archive):
 
 @pytest.mark.parametrize(
     ("wheel", "package"),
-    [("x86_64.whl", "x86_64.tar.gz"), ("amd64.whl", ".zip")],
+    [("x86_64.whl", "x86_64.tar.gz"), ("aarch64.whl", "aarch64.tar.gz"), ("amd64.whl", ".zip")],
 )
 def test_a_wheel_has_its_packages_program(made, wheel, package):
     assert program_in(made(wheel)) == program_in(made(package))
