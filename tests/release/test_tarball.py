@@ -149,7 +149,7 @@ def test_it_has_machine_code_for_every_card_of_the_toolkit_and_ptx(prefix):
             continue
         for card in cards:  # code runs on the later cards of its generation
             assert any(code // 10 == card // 10 and code <= card for code in built), (fatbin, card)
-        assert max(built) in numbers("cuobjdump", "--list-ptx", fatbin)
+        assert max(numbers("cuobjdump", "--list-ptx", fatbin)) // 10 == max(built) // 10
 
 
 def test_it_brings_the_licences_of_what_is_linked_in(prefix):

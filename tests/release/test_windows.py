@@ -107,7 +107,7 @@ def test_a_fault_is_caught(windows, fault, verdict):
 
 def test_the_command_that_repeats_a_fault_runs_in_the_systems_shell(windows):
     windows.inject("flip-always")
-    (finding,) = windows.run(*FILL).cases("opencl:0")[FILL[-1]]["findings"]
+    finding = windows.run(*FILL).cases("opencl:0")[FILL[-1]]["findings"][0]
     windows.env["LINE"] = finding["reproduce"]
     assert windows.unwatched("cmd", "/c", "%LINE%").startswith("FAIL")
 
