@@ -35,7 +35,11 @@ void examine(Inquiry& inquiry, const Bench& bench) {
   judge_incidents(inquiry, bench);
   judge_order(inquiry, bench);
   judge_repeats(inquiry, bench);
+  const std::size_t compared = inquiry.runs.size();
   judge_untouched(inquiry, bench);
+  // Under --runs 1 only that has made a run with another filling.
+  if (inquiry.brief.runs == 1 && inquiry.runs.size() > compared && !inquiry.has_remarks(bench))
+    judge_repeats(inquiry, bench);
   judge_nans(inquiry, bench);
   if (inquiry.brief.keeps_record && inquiry.runs_on(bench).front()->launches > 0)
     inquiry.run(bench, kDeepRun);

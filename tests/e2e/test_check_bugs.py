@@ -73,6 +73,12 @@ def test_correct_code_that_looks_odd_is_clean(check, mode):
     assert named(check(*OFF, "--", BUGS, mode)) == ("clean", set())
 
 
+def test_one_run_that_leaves_filling_in_a_result_is_followed_up(check):
+    answer = check(*OFF, "--runs", "1", "--", BUGS, "added-to")
+    assert named(answer) == ("code", {("uninitialised", "add_own")})
+    assert named(check(*OFF, "--runs", "1", "--", BUGS, "added-to", 1)) == ("clean", set())
+
+
 def test_a_device_that_drops_launches_is_found_in_shared_memory(twinbench, check):
     twinbench.inject("drop", device=1)
     answer = check(*OFF, "--", BUGS, "shared-memory", 1)

@@ -17,6 +17,10 @@ kernel void move(global const int* from, global int* to) {
   to[get_global_id(0)] = from[get_global_id(0)];
 }
 
+kernel void add_own(global int* to, int step) {
+  to[get_global_id(0)] += get_global_id(0) % 2 * step;
+}
+
 kernel void bins(global int* counts, int clears) {
   local int own[64];
   int item = get_local_id(0);
@@ -189,6 +193,13 @@ void partly_copied() {
   use(output);
 }
 
+// Half of the result is still the filling.
+void added_to() {
+  cl_mem buffer = is_fixed() ? counting() : make_buffer(gpu.context, kBytes);
+  run("add_own", buffer, 7);
+  use(buffer);
+}
+
 void with_flag(const char* kernel, int if_faulty, int if_fixed) {
   cl_mem buffer = counting();
   run(kernel, buffer, is_fixed() ? if_fixed : if_faulty);
@@ -326,6 +337,7 @@ constexpr Mode kModes[] = {
     {"still-mapped", still_mapped},
     {"large-queues", large_queues},
     {"partly-copied", partly_copied},
+    {"added-to", added_to},
     {"unset-local", [] { with_flag("bins", 0, 1); }},
     {"early-return", [] { with_flag("leave_early", 0, 1); }},
     {"wrong-fence", [] { with_flag("mirror", 0, 1); }},
