@@ -178,8 +178,9 @@ std::filesystem::path own_program() {
 std::filesystem::path own_library(const std::string& name, const std::filesystem::path& scratch) {
   const std::string file = fmt::format("lib{}.so", name);
   const std::filesystem::path beside = own_program().parent_path();
-  for (const std::filesystem::path& root : {beside, beside.parent_path()}) {
-    std::filesystem::path library = root / "lib" / "twinbench" / file;
+  // The last is a wheel's, since `pip install --target` drops lib/.
+  for (const char* folder : {"lib", "../lib", "../libexec"}) {
+    std::filesystem::path library = (beside / folder / "twinbench" / file).lexically_normal();
     if (!std::filesystem::exists(library)) continue;
     if (library.string().find_first_of(" :") == std::string::npos) return library;
     if (scratch.string().find_first_of(" :") != std::string::npos) {

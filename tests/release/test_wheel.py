@@ -30,10 +30,12 @@ def test_a_wheel_has_its_packages_program(made, wheel, package):
     assert program_in(made(wheel)) == program_in(made(package))
 
 
-def test_pip_gives_the_command(made, tmp_path):
+@pytest.mark.parametrize("place", ["env", "target"])
+def test_pip_gives_the_command(made, tmp_path, place):
     call("/usr/bin/python3", "-m", "venv", tmp_path / "env")
-    call(tmp_path / "env/bin/pip", "install", "--no-index", made("x86_64.whl"))
-    twinbench = tmp_path / "env/bin/twinbench"
+    options = ("--target", tmp_path / place) if place == "target" else ()
+    call(tmp_path / "env/bin/pip", "install", "--no-index", *options, made("x86_64.whl"))
+    twinbench = tmp_path / place / "bin/twinbench"
     assert "PASS" in call(twinbench, "run", "--quick", "--device", "cpu", cwd=tmp_path).stdout
     example = ROOT / "build/examples/opencl/uncleared_sum"
     answer = call(twinbench, "check", "--json", "--sanitizer", "off", "--", example, expect=1)
