@@ -14,10 +14,11 @@ Halt halt_of(const Bookmark& bookmark, double last_written) {
   // Longer than a worker may be silent, and than clocks and network disks usually lag.
   constexpr double kLongestSilence = 180;
   const std::string boot = platform::boot_name();
-  if (!boot.empty() && bookmark.boot == boot) {
+  const bool is_own_machine = bookmark.machine == platform::machine_name();
+  if (bookmark.boot == boot && (!boot.empty() || is_own_machine)) {
     if (const auto alive = platform::is_alive(bookmark.process))
       return *alive ? Halt::going : Halt::cut_off;
-  } else if (!bookmark.boot.empty() && bookmark.machine == platform::machine_name()) {
+  } else if (!bookmark.boot.empty() && is_own_machine) {
     return Halt::restart;
   }
   const auto now = static_cast<double>(std::time(nullptr));
