@@ -14,7 +14,11 @@ namespace {
 
 InputError unreadable(const std::string& path) {
   const std::string cause = error_text();
-  return InputError(fmt::format("{}: {}", path, cause));
+  const bool has_wildcard =
+      path.find_first_of("*?", path.starts_with(R"(\\?\)") ? 4 : 0) != std::string::npos;
+  return InputError(
+      fmt::format("{}: {}{}", path, cause,
+                  has_wildcard ? "; wildcards are not expanded here, so name the folder" : ""));
 }
 
 std::uint64_t joined(DWORD high, DWORD low) {

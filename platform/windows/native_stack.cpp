@@ -35,7 +35,8 @@ std::optional<std::string> place_of_call(void* return_address) {
   constexpr const char* kOfTheSystem =
       "twinbench*;ntdll.dll;kernel*.dll;ucrtbase.dll;msvc*.dll;nvcuda*.dll;cupti*.dll;opencl.dll";
   HMODULE module = nullptr;
-  if (::GetModuleHandleExW(
+  if (return_address == nullptr ||
+      ::GetModuleHandleExW(
           GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
           static_cast<const wchar_t*>(return_address), &module) == 0)
     return std::nullopt;

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "platform/errors.hpp"
+#include "platform/glob.hpp"
 #include "platform/names.hpp"
 #include "platform/random_name.hpp"
 #include "platform/shell_word.hpp"
@@ -30,6 +31,26 @@ std::wstring environment_with(const std::map<std::string, std::string>& extra) {
   }
   ::FreeEnvironmentStringsW(own);
   return block;
+}
+
+// cmd has a parser of its own, which knows no escape for a quote or a percent sign.
+std::string command_line_of(const std::vector<std::string>& words) {
+  const std::string program = std::filesystem::path(words.at(0)).filename().string();
+  std::string line = shell_word(words[0]);
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    if (matches_glob("*.bat;*.cmd", program) &&
+        word.find_first_of("%\"\r\n") != std::string::npos) {
+      throw InputError(
+          fmt::format("{} cannot be given the argument '{}' unchanged; put it into that file, or "
+                      "name the program itself",
+                      program, word));
+    }
+    const bool is_script = at + 1 == words.size() && matches_glob("cmd;cmd.exe", program) &&
+                           matches_glob("/c", words[at - 1]) && word.find('"') != std::string::npos;
+    line += ' ' + (is_script ? '"' + word + '"' : shell_word(word));
+  }
+  return line;
 }
 
 template <class Start>
@@ -77,9 +98,8 @@ Spawned::Spawned(const Spawn& spawn) : job_(::CreateJobObjectW(nullptr, nullptr)
   start.StartupInfo.hStdInput = spawn.input;
   start.StartupInfo.hStdOutput = start.StartupInfo.hStdError = spawn.output;
 
-  std::wstring line, variables = environment_with(spawn.environment);
-  for (const std::string& word : spawn.words)
-    line += (line.empty() ? L"" : L" ") + widen(shell_word(word));
+  std::wstring line = widen(command_line_of(spawn.words));
+  std::wstring variables = environment_with(spawn.environment);
   PROCESS_INFORMATION child{};
   // A group of its own is out of the reach of Ctrl-C.
   if (::CreateProcessW(spawn.program.empty() ? nullptr : spawn.program.c_str(), line.data(),
@@ -122,7 +142,7 @@ ExitStatus exit_status_of(DWORD code) {
     return {over_limit, "ran out of the host's memory"};
   // Exceptions are 0x8... and 0xC..., and a program's own -1 is none.
   if (code >> 28 == 0xC || code >> 28 == 0x8) {
-    return {killed, fmt::format("was killed by exception {:#010X}{}", code,
+    return {killed, fmt::format("was killed by exception 0x{:08X}{}", code,
                                 code == STATUS_ACCESS_VIOLATION ? " (access violation)" : "")};
   }
   return {code == 0 ? clean : failed, fmt::format("exited with status {}", static_cast<int>(code))};

@@ -183,3 +183,28 @@ def test_the_watchdog_is_the_systems(windows):
 def test_the_reference_files_are_judged_as_on_linux(windows, linux):
     folder = ROOT / "results" / "reference" / "h100"
     assert windows.command("compare", folder).stdout == linux.command("compare", folder).stdout
+
+
+def test_a_folder_with_a_long_path_is_read_whole(windows):
+    deep = windows.folder.joinpath("day", *["d" * 60] * 5)
+    deep.mkdir(parents=True)
+    (deep / "a.csv").write_text("x\n1\n2\n")
+    (windows.folder / "day" / "b.csv").write_text("x\n4\n8\n")
+    done = windows.command("run", "--answer", "--json", "--data", "day", "--out", "out")
+    (answer,) = json.loads(done.stdout)["answers"].values()
+    assert sorted(group["columns"][0]["sum"] for group in answer["groups"]) == ["12", "3"]
+
+
+def test_a_wildcard_gets_a_hint(windows):
+    done = windows.command("compare", "results\\*.json")
+    assert done.code == 2 and "name the folder" in done.stderr
+
+
+def test_a_killed_soak_resumes_at_once(windows):
+    out = windows.folder / "out"
+    nowhere = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with windows.start("run", "fill", "--duration", "4s", "--out", out, **nowhere) as process:
+        wait_until(lambda: any(run["cases"] for run in stored(out)) if out.exists() else False)
+        process.kill()
+    wait_until(lambda: not workers())
+    assert windows.command("run", "--resume", out).code == 0

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from wine import WINDOWS
+from wine import WINDOWS, windows_path
 
 from tests.e2e.conftest import BINARY
 
@@ -123,3 +123,20 @@ def test_a_child_is_watched(windows):
 def test_replay_repeats_a_programs_kernels(windows):
     program = example("correct")
     assert windows.command("replay", "--duration", "0.3s", "--", program).code == 0
+
+
+def test_a_command_for_cmd_keeps_its_quotes(windows):
+    script = f'"{windows_path(example("uncleared_sum"))}" --fixed'
+    done = windows.command("check", "--json", "--runs", "1", "--", "cmd", "/c", script)
+    assert conclusion_of(done) == ("clean", set())
+
+
+def test_an_argument_that_a_batch_file_would_change_is_refused(windows):
+    (windows.folder / "go.bat").write_text("@exit 0\n")
+    done = windows.command("check", "--", "go.bat", "50%", "%OS%")
+    assert done.code == 2 and "'50%' unchanged" in done.stderr
+
+
+def test_the_end_of_a_program_leaves_no_false_gap(windows):
+    done = windows.command("check", "--json", "--runs", "150", "--", example("correct"))
+    assert "user event" not in str(json.loads(done.stdout)["not_examined"])
