@@ -120,7 +120,7 @@ DEVICE void add_lines(const Text* text, GLOBAL const Task* task, LOCAL const Loo
       odd = add_plain_fields(text, lookup, index, share, tile_begin, line, last, &own->shorts);
     if (odd == 0) continue;
     const u32 turns = (last - line) / share->lanes + 1;
-    odd &= (1U << turns) - 1;
+    odd &= ~0U >> (32 - turns);
     Shorts in_memory = own->shorts;
     const bool were_odd =
         add_odd_fields((GLOBAL const u8*)text->words, task, lookup, index, tile_begin,
