@@ -89,7 +89,8 @@ TEST(MachineCode, ShowsWhichKernelsMayWaitAndWhichVariablesThereAre) {
     if (code.may_wait(9)) waiting.push_back(name);
   }
   EXPECT_THAT(waiting, testing::UnorderedElementsAre("_Z6add_upPKfPf", "_Z13wait_for_hostPVKiPf"));
-  EXPECT_THAT(variables_in(cubin), testing::UnorderedElementsAre("factor", "turns"));
+  EXPECT_THAT(variables_in(cubin),
+              testing::UnorderedElementsAre("factor", "turns", "flag", "marks"));
 }
 
 TEST(MachineCode, ShowsAtomicsAndTheClock) {

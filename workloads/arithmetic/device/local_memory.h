@@ -10,18 +10,24 @@ DEVICE u32 shared_seal(LoadLaunch launch, LOCAL uint4* runs) {
   uint4 seals = {0, 0, 0, 0};
   for (u32 round = 0; round < launch.rounds; ++round) {
     const u32 key = scramble(launch.seed + round / 2), odd = 0 - round % 2;
-
+#if PTX_LEVEL > 0
 #pragma unroll 4
+#endif
     for (u32 at = item_id(); at < count; at += group_size()) {
       const u32 ramp = at * 0x2545F491u + key;
       const u32 word = ramp ^ (ramp >> 15);
+#if PTX_LEVEL > 0 || defined(__CUDACC__)
       const uint4 run = {word ^ odd, word * 0x6A09E667u ^ odd, word * 0xBB67AE85u ^ odd,
                          word * 0x3C6EF373u ^ odd};
+#else  // as a whole: Oclgrind cannot follow a vector that is put together in registers
+      const uint4 run = word * (uint4)(1, 0x6A09E667u, 0xBB67AE85u, 0x3C6EF373u) ^ odd;
+#endif
       runs[at] = run;
     }
     local_barrier();
-
+#if PTX_LEVEL > 0
 #pragma unroll 4
+#endif
     for (u32 at = item_id(); at < count; at += group_size()) {
       const uint4 run = runs[count - 1 - at];
       seals.x = absorb(seals.x, run.x);
