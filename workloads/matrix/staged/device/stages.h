@@ -1,9 +1,10 @@
 #pragma once
 
+#include "backends/local_copy.h"
 #include "workloads/matrix/device/blocks.h"
 
 // A group's way along the two bands of its tile. Each step's blocks are copied to a slot of local
-// memory some steps before their use: from sm_80 on, without passing through registers.
+// memory some steps before their use.
 
 // The slots fill the 48 KiB that every card gives a group.
 enum {
@@ -25,23 +26,12 @@ typedef struct {
   u32 column;
 } Stages;
 
-DEVICE void copy_run(LOCAL uint4* to, GLOBAL const uint4* from) {
-#if PTX_LEVEL >= 80
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-               :
-               : "r"(local_address(to)), "l"((u64)from)
-               : "memory");
-#else
-  *to = *from;
-#endif
-}
-
 DEVICE void fetch_step(Stages* stages, u32 slot) {
   LOCAL uint4* to = stages->slots + slot * 2 * kStepRuns + item_id();
   if (stages->fetched++ < stages->steps) {
     UNROLL for (u32 at = 0; at < kStepRuns; at += stages->items) {
-      copy_run(to + at, stages->a + at);
-      copy_run(to + kStepRuns + at, stages->b + at);
+      start_local_copy(to + at, stages->a + at);
+      start_local_copy(to + kStepRuns + at, stages->b + at);
     }
   }
   stages->a += kStepRuns;
