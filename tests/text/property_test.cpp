@@ -6,6 +6,7 @@
 #include "tests/support/tampering_device.hpp"
 #include "tests/text/folder.hpp"
 #include "workloads/audit/random.hpp"
+#include "workloads/text/records.hpp"
 
 namespace twinbench::text {
 namespace {
@@ -304,6 +305,60 @@ TEST_P(TextProperties, LongAndCrowdedLinesCrossEveryCut) {
     const testing::Outcome outcome = run(folder, 3 * seed, flags);
     ASSERT_FALSE(outcome.finding) << seed << ": " << outcome.finding->message;
   }
+}
+
+// A card reads a task of nothing but plain rows without an index, and must notice any other line.
+TEST_P(TextProperties, PlainRowsAreToldFromTheirLikes) {
+  int tried = 0;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    Random random(seed);
+    const std::string separator(1, ",;\t| "[seed % 5]);
+    const std::string line_end = std::array{"\n", "\r\n", "\r", "\n\n"}[random.below(4)];
+    const char point = separator == ";" ? ',' : '.';
+    const std::uint64_t columns = 1 + seed % kPlainColumns, longest = 1 + random.below(8);
+    const auto number = [&] {
+      std::string field = std::to_string(random.next()).substr(1, 1 + random.below(longest));
+      if (field.size() > 1 && random.below(2) == 0) field[0] = '-';
+      if (field.size() > 2 && random.below(2) == 0)
+        field[1 + random.below(field.size() - 1)] = point;
+      return field;
+    };
+    const auto row = [&](const std::string& odd) {
+      const std::uint64_t odd_column = random.below(columns);
+      std::string line;
+      for (std::uint64_t column = 0; column < columns; ++column)
+        line += (column > 0 ? separator : "") + (column == odd_column ? odd : number());
+      return line + line_end;
+    };
+    const std::array<std::string, 12> odd_lines = {row("\"7\""),
+                                                   row("+7"),
+                                                   row("7e2"),
+                                                   row("123456789"),
+                                                   row("-12345678"),
+                                                   row("7 "),
+                                                   row("7x"),
+                                                   row("-"),
+                                                   row(""),
+                                                   "#" + row("7"),
+                                                   std::string(300, ' ') + row("7"),
+                                                   "7" + line_end};
+    std::string text = row("1");
+    // Where a task begins, where one ends, and anywhere.
+    for (const u64 place :
+         {2 * kPlainTileBytes - random.below(40), 6 * kPlainTileBytes + random.below(40),
+          8 * kPlainTileBytes + random.below(99'000)}) {
+      while (text.size() < place) text += row(number());
+      text += odd_lines[random.below(odd_lines.size())];
+    }
+    while (text.size() < 400'000) text += row(number());
+    const DataFolder folder({{"a.txt", text}});
+    const Flags flags = as_written({{"--separator", separator}, {"--decimal", {point}}});
+    const testing::Outcome outcome =
+        run(folder, device().info().type == DeviceType::cpu ? 3 : 6, flags);
+    ASSERT_FALSE(outcome.finding) << seed << ": " << outcome.finding->message;
+    tried += outcome.details.contains("method") ? 1 : 0;
+  }
+  EXPECT_GE(tried, 30);
 }
 
 TEST_P(TextProperties, EverySpellingOfAShortNumberIsRead) {

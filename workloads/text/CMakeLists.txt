@@ -4,5 +4,5 @@ twinbench_library(text
           processor/kernel.cpp
           scan/feeder.cpp scan/lookup.cpp scan/scanner.cpp scan/schedule.cpp
   HOT reference.cpp answer/decimal.cpp dataset/generator.cpp dataset/row_rule.cpp dataset/unit.cpp
-  KERNELS . processor wide
+  KERNELS . plain processor wide
   USES twinbench_audit twinbench_input)

@@ -38,7 +38,11 @@ class TextJob : public Job {
     return part_of_answer(dataset_, pass.range, found, reference.of_host);
   }
 
-  Json details() const override { return details_of(dataset_); }
+  Json details() const override {
+    Json details = details_of(dataset_);
+    if (scanner_.tries_plain_rows()) details["method"] = "plain rows";
+    return details;
+  }
 
  protected:
   const Dataset& dataset_;

@@ -6,7 +6,7 @@
 #endif
 #include "workloads/text/device/tiles.h"
 
-static_assert(sizeof(Workspace) <= kWorkspaceBytes);
+static_assert(sizeof(Workspace) <= (TRIES_PLAIN_ROWS ? kPlainWorkspaceBytes : kWorkspaceBytes));
 
 extern __shared__ uint4 workspace[];
 

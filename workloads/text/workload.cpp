@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "backends/kernel.hpp"
 #include "platform/errors.hpp"
-#include "programs/text.hpp"
 #include "workloads/text/answer/answer.hpp"
 #include "workloads/text/dataset/generator.hpp"
 #include "workloads/text/job.hpp"
+#include "workloads/text/scan/scanner.hpp"
 
 namespace twinbench::text {
 namespace {
@@ -65,8 +64,7 @@ CaseInfo info_for(bool from_disk, const std::string& data_name) {
           .unit = "B/s",
           .wall_clock = from_disk,
           .answers = from_disk,
-          .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory,
-          .expect_programs = expects<programs::text>};
+          .ceiling = from_disk ? Ceiling::read_and_copy : Ceiling::memory};
 }
 
 std::shared_ptr<Source> generated_source(const Request& request, std::uint32_t megabytes,
@@ -88,8 +86,10 @@ Cases generated_cases(const Request& request) {
   const auto top = generated_source(request, kTop);
   Cases cases;
   for (const bool from_disk : {false, true}) {
-    const CaseInfo below = info_for(from_disk, fmt::format("{}MB", kBase));
+    CaseInfo below = info_for(from_disk, fmt::format("{}MB", kBase));
     CaseInfo above = info_for(from_disk, fmt::format("{}MB", kTop));
+    below.expect_programs =
+        above.expect_programs = [](Device& device) { expect_scanner(device, Suited::plain_rows); };
     above.below = below.name;
     above.growth = double{kTop} / kBase;
     cases.push_back(std::make_unique<TextCase>(below, base));

@@ -23,11 +23,11 @@ DEVICE LOCAL const u32* find_spelling(LOCAL const Lookup* lookup, u32 others) {
   return (LOCAL const u32*)((LOCAL const u8*)lookup->spellings + others / (0x80 / 4));
 }
 
-// The number starts at bit `shift` % 32 of `words`.
-DEVICE void read_plain_number(LOCAL const Lookup* lookup, GLOBAL const u32* words, u32 shift,
-                              u32 point, PlainNumber* number) {
-  const u32 low = word_across(words[0], words[1], shift);
-  const u32 high = word_across(words[1], words[2], shift);
+// The number starts at bit `shift` % 32 of the first word.
+DEVICE void read_plain_words(LOCAL const Lookup* lookup, u32 first, u32 second, u32 third,
+                             u32 shift, u32 point, PlainNumber* number) {
+  const u32 low = word_across(first, second, shift);
+  const u32 high = word_across(second, third, shift);
   const u32 low_digits = low ^ 0x30303030U;
   const u32 high_digits = high ^ 0x30303030U;
   // Each byte that is no digit adds 0x80 times its weight.
@@ -35,7 +35,7 @@ DEVICE void read_plain_number(LOCAL const Lookup* lookup, GLOBAL const u32* word
                          dot_bytes(non_digits(low_digits), 0x08040201U, 0));
 
   // The first byte cannot end a number, so the ninth takes its place.
-  const u32 low_stops = pick_bytes(low, word_across(words[2], 0, shift), 0x3214);
+  const u32 low_stops = pick_bytes(low, word_across(third, 0, shift), 0x3214);
   if ((pick_bytes(low_stops, high, *find_spelling(lookup, others)) & 0xFF) == point)
     others += 0x80 * 2 * kPatterns;
   LOCAL const u32* const spelling = find_spelling(lookup, others);
@@ -47,4 +47,9 @@ DEVICE void read_plain_number(LOCAL const Lookup* lookup, GLOBAL const u32* word
   number->size = (scale_and_stop - 1) % 8 + 1;
   number->value = (i64)(i32)digits * ((i32)scale_and_stop >> 4);
   number->valid = ((low ^ '-') & 0xFF & (u32)((i32)scale_and_stop >> 31)) == 0;
+}
+
+DEVICE void read_plain_number(LOCAL const Lookup* lookup, GLOBAL const u32* words, u32 shift,
+                              u32 point, PlainNumber* number) {
+  read_plain_words(lookup, words[0], words[1], words[2], shift, point, number);
 }

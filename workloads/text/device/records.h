@@ -17,6 +17,12 @@ enum {
   kChunkBytes = 64,  // what one work-item indexes of a tile
   kLargestGroup = 128,
   kWorkspaceBytes = 22 << 10,  // of local memory, for a group that reads tiles
+  // Of the kernel that tries to read plain rows without an index. An odd number of words to a span
+  // puts the work-items into different banks of local memory.
+  kPlainColumns = 8,
+  kSpanBytes = 124,
+  kPlainTileBytes = kLargestGroup * kSpanBytes,
+  kPlainWorkspaceBytes = 28 << 10,
   kSlackBytes = 8,  // at the end of a unit, so that a word can be read from any byte before them
 };
 

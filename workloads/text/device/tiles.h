@@ -1,10 +1,15 @@
 #pragma once
 
 #include "workloads/text/device/lines.h"
+#include "workloads/text/device/plain_rows.h"
 
 // The body of scan_text. Its program defines COLUMNS_OF_ITEM, which one sweep reads, and
 // MOST_REGISTERS: left alone, compilers take as many as the odd fields could use, and too few
-// groups run at once.
+// groups run at once. It may define TRIES_PLAIN_ROWS.
+
+#ifndef TRIES_PLAIN_ROWS
+#define TRIES_PLAIN_ROWS 0
+#endif
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare
 #define EACH_COLUMN(at) UNROLL for (u32 at = 0; at < COLUMNS_OF_ITEM; ++at)
@@ -14,7 +19,11 @@ typedef struct {
   Exchange exchange;
   u32 checksum;
   u32 any_totals;
+  u32 any_odd_row;
   union {
+#if TRIES_PLAIN_ROWS
+    StagedText text;
+#endif
     Index index;
     Shorts shorts[kLargestGroup];  // after the last tile
     LaneTotals totals[kLargestGroup / 2];
@@ -29,6 +38,36 @@ DEVICE u32 first_step_of(const Text* text, u32 at) {
   }
   return step_into(at == 0 || is_line_end(bytes[at - 1]) ? kBeforeLine : kInField);
 }
+
+#if TRIES_PLAIN_ROWS
+// Like read_tiles, but it sets `any_odd_row` instead, and leaves `own` alone, unless the task is
+// all plain rows.
+DEVICE u32 read_plain_tiles(const Text* text, GLOBAL const Task* task, LOCAL Workspace* space,
+                            const Share* share, Shorts* own) {
+  const u32 columns = min(max(task->columns, 1U), (u32)kPlainColumns);
+  LOCAL const u32* const words = (LOCAL const u32*)&space->stage.text;
+  Shorts totals[kPlainColumns];
+  UNROLL for (u32 column = 0; column < kPlainColumns; ++column) totals[column] = *own;
+  bool at_line = item_id() == 0 && first_step_of(text, task->begin) == step_into(kBeforeLine);
+  u32 checksum = 0;
+  u32 begin = task->begin;
+  do {
+    checksum +=
+        stage_text(text, begin, min(task->end, begin + kPlainTileBytes), &space->stage.text);
+    local_barrier();
+    const u32 span = item_id() * kSpanBytes;
+    const u32 end = min(task->end - begin, span + kSpanBytes + 1);
+    const u32 first = at_line ? span : find_line_end(words, span, end) + 1;
+    if (!add_plain_rows(text, &space->lookup, words, first, end, columns, totals))
+      set_atomically(&space->any_odd_row, 1);
+    local_barrier();
+    begin += kPlainTileBytes;
+    at_line = false;
+  } while (begin < task->end && space->any_odd_row == 0);
+  deal_columns(totals, columns, share, space->any_odd_row == 0, space->stage.shorts, own);
+  return checksum;
+}
+#endif
 
 // Reads the task's lines tile by tile, and returns this work-item's part of its checksum.
 DEVICE u32 read_tiles(const Text* text, GLOBAL const Task* task, LOCAL Workspace* space,
@@ -93,11 +132,14 @@ DEVICE void join_lanes(const Share* share, u32 width, LOCAL Workspace* space, La
   }
 }
 
-DEVICE void prepare_workspace(GLOBAL const Lookup* lookup, LOCAL Workspace* space) {
+DEVICE void prepare_workspace(GLOBAL const Lookup* lookup, u32 columns, LOCAL Workspace* space) {
   for (u32 at = item_id(); at < sizeof(Lookup) / kVectorBytes; at += group_size()) {
     ((LOCAL uint4*)&space->lookup)[at] = ((GLOBAL const uint4*)lookup)[at];
   }
-  if (item_id() == 0) space->checksum = space->any_totals = 0;
+  if (item_id() == 0) {
+    space->checksum = space->any_totals = 0;
+    space->any_odd_row = columns == 0 || columns > kPlainColumns || group_size() != kLargestGroup;
+  }
   local_barrier();
 }
 
@@ -106,7 +148,7 @@ DEVICE void scan_task(GLOBAL const u8* bytes, GLOBAL const Task* task, const Sca
                       GLOBAL TaskRecord* record, GLOBAL Partial* partials, GLOBAL u32* bins) {
   Text text;
   describe_text(bytes + (task->unit_position - launch->text_origin), task, &text);
-  prepare_workspace(lookups + task->lookup, space);
+  prepare_workspace(lookups + task->lookup, task->columns, space);
 
   const u32 width = max(1U, min(task->columns, group_size()));
   const u32 lanes = group_size() / width;
@@ -126,7 +168,12 @@ DEVICE void scan_task(GLOBAL const u8* bytes, GLOBAL const Task* task, const Sca
       own[at] = fresh;
       own_bins[at] = bins + (task->first_column + column) * (kBins * kBinWords);
     }
+#if TRIES_PLAIN_ROWS
+    u32 checksum = read_plain_tiles(&text, task, space, shares, &own->shorts);
+    if (space->any_odd_row != 0) checksum = read_tiles(&text, task, space, shares, own, own_bins);
+#else
     const u32 checksum = read_tiles(&text, task, space, shares, own, own_bins);
+#endif
     if (first == 0) add_atomically(&space->checksum, checksum);
     EACH_COLUMN(at) {
       join_lanes(shares + at, width, space, own + at, own_bins[at]);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "programs/text.hpp"
+#include "programs/text_plain.hpp"
 #include "programs/text_wide.hpp"
 #include "results/text.hpp"
 #include "workloads/text/scan/lookup.hpp"
@@ -17,12 +18,14 @@ namespace {
 using Bin = std::array<u32, kBinWords>;
 using ColumnBins = std::array<Bin, kBins>;
 
-std::optional<Kernel> card_kernel_for(Device& device, const Dataset& dataset) {
+const Program& program_for(Suited suited) {
+  if (suited == Suited::plain_rows) return programs::text_plain;
+  return suited == Suited::wide_rows ? programs::text_wide : programs::text;
+}
+
+std::optional<Kernel> card_kernel_for(Device& device, Suited suited) {
   if (ProcessorKernel::suits(device.info())) return std::nullopt;
-  const auto is_wide = [](const Unit& unit) { return unit.columns > kLargestGroup; };
-  const bool mostly_wide =
-      2 * std::ranges::count_if(dataset.units, is_wide) > std::ssize(dataset.units);
-  return Kernel(device, mostly_wide ? programs::text_wide : programs::text, "scan_text");
+  return Kernel(device, program_for(suited), "scan_text");
 }
 
 Shape shape_that_fits(Device& device, const Dataset& dataset, u64 launch_bytes) {
@@ -96,12 +99,16 @@ Decimal sum_of(const ColumnBins& bins) {
 
 }  // namespace
 
+void expect_scanner(Device& device, Suited suited) {
+  if (!ProcessorKernel::suits(device.info())) expect_program(device, program_for(suited));
+}
+
 Scanner::Scanner(Device& device, Launcher& launcher, const Dataset& dataset, u64 launch_bytes)
     : device_(device),
       launcher_(launcher),
       dataset_(dataset),
-      kernel_(card_kernel_for(device, dataset)),
       shape_(shape_that_fits(device, dataset, launch_bytes)),
+      kernel_(card_kernel_for(device, shape_.suited)),
       tasks_(device.allocate(shape_.tasks * sizeof(Task))),
       lookups_(kernel_ ? upload(device, make_lookups(shape_.syntaxes)) : nullptr),
       records_(device, launcher, shape_.tasks * sizeof(TaskRecord)),
@@ -131,7 +138,8 @@ void Scanner::scan(const Pass& pass, const DeviceText& text) {
     const Range tasks = schedule_.tasks_at(positions);
     launch.first_task = tasks.begin;
     if (kernel_) {
-      kernel_->launch({tasks.size(), kernel_->group_size(kLargestGroup), kWorkspaceBytes}, launch,
+      const u64 workspace = tries_plain_rows() ? kPlainWorkspaceBytes : kWorkspaceBytes;
+      kernel_->launch({tasks.size(), kernel_->group_size(kLargestGroup), workspace}, launch,
                       *text.buffer, *tasks_, *lookups_, records_, partials_, bins_);
     } else if (processor_kernel_) {
       processor_kernel_->launch(tasks.size(), launch, *text.buffer, *tasks_, records_, partials_,

@@ -16,6 +16,9 @@ struct DeviceText {
   Range units;
 };
 
+// A Scanner of such text will be made later.
+void expect_scanner(Device& device, Suited suited);
+
 // The kernel with its tasks and results, for text that others bring to the device.
 class Scanner {
  public:
@@ -23,6 +26,7 @@ class Scanner {
   Scanner(Device& device, Launcher& launcher, const Dataset& dataset, u64 launch_bytes);
 
   u64 batch_units() const { return shape_.batch_units; }
+  bool tries_plain_rows() const { return shape_.suited == Suited::plain_rows; }
   void prepare(const Pass& pass);
   // Scans the units of the pass that `text` holds.
   void scan(const Pass& pass, const DeviceText& text);
@@ -38,9 +42,9 @@ class Scanner {
   Device& device_;
   Launcher& launcher_;
   const Dataset& dataset_;
+  Shape shape_;
   std::optional<Kernel> kernel_;  // there is this one or the next
   std::optional<ProcessorKernel> processor_kernel_;
-  Shape shape_;
   Schedule schedule_;
   std::unique_ptr<Buffer> tasks_;
   std::unique_ptr<Buffer> lookups_;  // for the cards' kernel alone

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "workloads/text/processor/kernel.hpp"
+
 namespace twinbench::text {
 namespace {
 
@@ -16,7 +18,9 @@ void for_each_task(const Unit& unit, const Shape& shape, Visit visit) {
   // A task is whole tiles, less some room for the end of its last line.
   constexpr u64 kTileBytes = u64{kLargestGroup} * kChunkBytes;
   const u64 room = std::min(kTileBytes / 2, divide_up(unit.columns, 2) * kChunkBytes);
-  const u64 each = divide_up(wanted, kTileBytes) * kTileBytes - room;
+  const u64 each = shape.suited == Suited::plain_rows
+                       ? divide_up(wanted, kPlainTileBytes) * kPlainTileBytes
+                       : divide_up(wanted, kTileBytes) * kTileBytes - room;
   const u64 bytes = unit.padded_bytes();
   const u32 lookup = std::ranges::find(shape.syntaxes, unit.syntax) - shape.syntaxes.begin();
   for (u64 begin = 0; begin < bytes; begin += each) {
@@ -51,18 +55,41 @@ u64 measure_batches(const Dataset& dataset, Shape& shape) {
   return shape.tasks * (sizeof(Task) + sizeof(TaskRecord)) + shape.partials * sizeof(Partial);
 }
 
+Suited what_suits(const Dataset& dataset) {
+  const auto mostly_over = [&](u32 columns) {
+    const auto is_over = [&](const Unit& unit) { return unit.columns > columns; };
+    return 2 * std::ranges::count_if(dataset.units, is_over) > std::ssize(dataset.units);
+  };
+  if (mostly_over(kLargestGroup)) return Suited::wide_rows;
+  if (mostly_over(kPlainColumns)) return Suited::any_rows;
+  // Only a guess, since the kernel sees for itself which tasks are plain. A cell without a number
+  // spoils one, and a number takes two more bytes at the end of a line.
+  constexpr u64 kBytesForEachGap = 128 << 10;
+  u64 cells = 0, numbers = 0;
+  for (const auto& [index, table] : dataset.reference->of_device) {
+    cells += table.rows * table.columns.size();
+    for (const ColumnTotals& column : table.columns) numbers += column.count;
+  }
+  const u64 bytes = dataset.positions(dataset.all_units()).size();
+  return (cells - numbers) * kBytesForEachGap <= bytes && bytes <= numbers * (kShortDigits + 2)
+             ? Suited::plain_rows
+             : Suited::any_rows;
+}
+
 }  // namespace
 
 Shape choose_shape(const Dataset& dataset, const DeviceInfo& device, u64 launch_bytes) {
   std::set<input::Syntax> syntaxes;
   for (const Unit& unit : dataset.units) syntaxes.insert(unit.syntax);
-  Shape shape{.syntaxes = {syntaxes.begin(), syntaxes.end()}};
+  Shape shape{.suited = ProcessorKernel::suits(device) ? Suited::any_rows : what_suits(dataset),
+              .syntaxes = {syntaxes.begin(), syntaxes.end()}};
 
   // Enough tasks to fill the device, each large enough to pay for joining its lanes.
   constexpr u64 kLeastTaskBytes = 16 << 10;
   constexpr u64 kMostTaskBytes = 96 << 10;
-  constexpr u64 kTasksPerComputeUnit = 14;
-  const u64 share = launch_bytes / (kTasksPerComputeUnit * std::max<u64>(device.compute_units, 1));
+  // Two waves of the groups that a multiprocessor's registers have room for.
+  const u64 tasks_each = shape.suited == Suited::wide_rows ? 2 * 5 : 2 * 7;
+  const u64 share = launch_bytes / (tasks_each * std::max<u64>(device.compute_units, 1));
   shape.task_bytes = device.type == DeviceType::cpu
                          ? kLeastTaskBytes
                          : std::clamp(share, kLeastTaskBytes, kMostTaskBytes);

@@ -9,8 +9,12 @@
 // Cuts units into tasks, one for each work-group, and lays out the tasks' results.
 namespace twinbench::text {
 
+// The cards' kernel is built for each of these. Any of them reads any text, only more slowly.
+enum class Suited { plain_rows, any_rows, wide_rows };
+
 // How one device divides the work.
 struct Shape {
+  Suited suited = Suited::any_rows;
   std::vector<input::Syntax> syntaxes;  // of the units; each has a Lookup, in this order
   u32 task_bytes = 0;
   // The most that any pass needs. Passes keep within multiples of batch_units.
