@@ -110,11 +110,15 @@ DEVICE u32 search_later_rows(BitTable table, const Prefix* prefix, u32 first_tup
   return count_bits(unmet);
 }
 
-// Nearly always so, in a table of few values.
-DEVICE bool all_meet_early(const RowSet* rows, HalfSet early) {
-  bool all = true;
+// 1 if so, as nearly always in a table of few values, and else 0. The logic pipe bounds the loop
+// that calls this and the floats' is idle, so the flag is cleared by a multiply-add.
+DEVICE float all_meet_early(const RowSet* rows, HalfSet early) {
+  float all = 1;
   UNROLL
-  for (u32 i = 0; i < kTuplesAtOnce; ++i) all &= meet(rows[i].early, early);
+  for (u32 i = 0; i < kTuplesAtOnce; ++i) {
+    const float cleared = fma(all, all, -all);
+    all = meet(rows[i].early, early) ? all : cleared;
+  }
   return all;
 }
 
@@ -128,15 +132,16 @@ DEVICE u32 find_unmet(const RowSet* rows, RowSet last) {
   return unmet;
 }
 
+enum { kSymbolsAtOnce = 24 };  // the bits that a float holds exactly
+
 // A bit for each of `count` symbols that some tuple does not meet early. They are looked at later,
 // so that the work-items of a warp do that together.
 DEVICE u32 find_doubts(const RowSet* rows, GLOBAL const RowSet* symbols, u32 count) {
-  u32 doubts = 0;
+  float met = 0;
+  GLOBAL const RowSet* symbol = symbols + count;
 #pragma unroll 8
-  for (u32 at = 0, bit = 1; at < count; ++at, bit *= 2) {
-    if (!all_meet_early(rows, symbols[at].early)) doubts += bit;
-  }
-  return doubts;
+  for (u32 left = count; left > 0; --left) met = 2 * met + all_meet_early(rows, (--symbol)->early);
+  return ~(u32)met & ((1U << count) - 1);
 }
 
 // The set that ends in column c, from `begin` to `end` - 1, has the rank `rank_shift + c`.
@@ -150,7 +155,7 @@ DEVICE void cover_prefix(BitTable table, const Prefix* prefix, u32 begin, u32 en
     u32 symbols = 0;
     // Downwards, so that neighbouring work-items load the same symbols.
     for (u32 above = table.first_symbol[end]; above > lowest_symbol;) {
-      const u32 first = max(above, lowest_symbol + 32) - 32;
+      const u32 first = max(above, lowest_symbol + kSymbolsAtOnce) - kSymbolsAtOnce;
       for (u32 doubts = find_doubts(rows, table.row_sets + first, above - first); doubts != 0;) {
         const u32 symbol = first + 31 - leading_zeros(doubts);
         doubts ^= 1u << (symbol - first);
