@@ -58,14 +58,17 @@ u32 bits_of_half(double value) {
 
 // Adds the ends of each lane's chains of one half to its seal.
 TWINBENCH_VECTORISED void add_ends(u32 shift, const Warp& keys, Warp& seals) {
-  Chains<double> x{}, pull{}, push{};
+  const auto pull_of = [](u32 bits) { return (1420 + bits % 64) / -512.0; };
+  Chains<double> x{}, own{}, push{};
   for (std::size_t at = 0; at < x.size(); ++at) {
     const u32 key = keys[at / kChains] >> shift, chain = at % kChains;
     x[at] = ((key & 0x8000) != 0 ? -1 : 1) * (1024.0 + (key ^ chain * 0x8D) % 1024) / 2048;
-    pull[at] = -2.8125 - (key >> 9 & 63) / 512.0;
+    own[at] = pull_of(key >> 9);
     push[at] = (1024 + (chain * 0x1B5 + 0x93) % 1024) / 65536.0;
   }
   for (int step = 0; step < kStepsPerTurn; ++step) {
+    Chains<double> pull = own;
+    if (step % 8 != 4) pull.fill(pull_of(0x20 + step * 0x17 % 0x20));
     for (std::size_t at = 0; at < x.size(); ++at)
       x[at] = nearest_half(x[at] * nearest_half(x[at] * x[at] + pull[at]) + push[at]);
   }

@@ -90,8 +90,9 @@ DEFINE_CHAINS(f64, Doubles)
 #endif
 
 // A word holds two halves. They have so few values that long chains would all run together, so a
-// round is one turn, and has its own pull in [-2.94, -2.81]. Each chain has its own push in
-// [1/64, 1/32): a constant, since a third register in each step would cost a sixth of the speed.
+// round is one turn. Its pulls lie in [-2.90, -2.77], where any order of them keeps x within 2.
+// Each chain has its own push in [1/64, 1/32). Most of these are constants, since a third register
+// in a step often shares a bank with the others; but some steps have the lane's own pull.
 #if HAS_F16
 DEVICE WordVector fma_halves(WordVector a, WordVector b, WordVector c) {
 #if PTX_LEVEL > 0
@@ -107,6 +108,7 @@ DEVICE WordVector fma_halves(WordVector a, WordVector b, WordVector c) {
 #endif
 }
 #define BOTH(half_bits) ((WordVector)(0x10001u * (half_bits)))
+enum { kFirstHalfPull = 0xC18C };
 #define push_of(chain) BOTH(0x2400 | ((chain)*0x1B5 + 0x93) % 0x400)
 
 // Rounds are so short that their ends must be cheap: a seed is one instruction from the seal, of
@@ -114,15 +116,20 @@ DEVICE WordVector fma_halves(WordVector a, WordVector b, WordVector c) {
 DEVICE u32 chains_f16(LoadLaunch launch) {
   LaneWords seal;
   seed_lanes(&seal, launch);
-#pragma unroll 2
+#pragma unroll 4
   for (u32 round = 0; round < launch.rounds; ++round) {
     const WordVector key = absorb(seal.all, 0);
-    const WordVector pull = ((key >> 9) & BOTH(0x3F)) + BOTH(0xC1A0), seed = key & BOTH(0x83FF);
+    const WordVector own = ((key >> 9) & BOTH(0x3F)) + BOTH(kFirstHalfPull),
+                     seed = key & BOTH(0x83FF);
     WordVector x[kChains];
     UNROLL for (u32 at = 0; at < kChains; ++at) x[at] = seed ^ BOTH(0x3800 | at * 0x8D % 0x400);
     UNROLL_ON_CARDS for (u32 step = 0; step < kStepsPerTurn; ++step) {
+      const WordVector pull =
+          step % 8 == 4 ? own : BOTH(kFirstHalfPull + 0x20 + step * 0x17 % 0x20);
+      WordVector factors[kChains];
+      UNROLL for (u32 at = 0; at < kChains; ++at) factors[at] = fma_halves(x[at], x[at], pull);
       UNROLL for (u32 at = 0; at < kChains; ++at) x[at] =
-          fma_halves(x[at], fma_halves(x[at], x[at], pull), push_of(at));
+          fma_halves(x[at], factors[at], push_of(at));
     }
     seal.all = key;
     UNROLL for (u32 at = 0; at < kChains; ++at) seal.all += x[at];
