@@ -32,7 +32,7 @@ Interpreter::Interpreter(InstructionSet set, Device& device, u32 seed, std::opti
       copies_(std::max<u64>(device.info().compute_units, 3)),
       group_size_(std::bit_floor(kernel_.group_size(is_processor(device) ? 32 : kMostItems))),
       laps_(std::min(laps.value_or(device.info().shares_host_memory ? 4 : 32), kMostLaps)),
-      variants_(kernel_.ptx_level() > 0 ? 96 : 2) {
+      variants_(kernel_.ptx_level() > 0 || !device.info().shares_host_memory ? 96 : 2) {
   if (runs_hopper_programs(device.info(), kernel_)) {
     hopper_kernel_.emplace(device, programs::arithmetic_generated_hopper, "run_program");
     for (ClassProgram& program : draw_programs(InstructionSet::hopper, device.info(), 90, seed))
