@@ -53,6 +53,12 @@ def test_a_soak_ends_by_reading_what_was_held(twinbench):
     assert max(ends, key=ends.get) == "memory/retention"
 
 
+def test_patterns_that_are_read_again_still_pass(twinbench):
+    twinbench.use_only_pocl("pthread")
+    run = twinbench.run("--case=memory/read", "--size", "8MiB", "--repetitions", 30)
+    assert (run.code, len(run.cases(BAD)["memory/read"]["seconds"])) == (0, 30)
+
+
 def test_retention_spans_the_other_cases(twinbench):
     twinbench.use_only_pocl("pthread")
     cases = twinbench.run("memory", "--quick").cases(BAD)

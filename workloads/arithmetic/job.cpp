@@ -47,8 +47,8 @@ class LoadJob final : public Job {
  public:
   LoadJob(const Load& load, u64 seed, std::optional<u32> rounds, Device& device, Launcher& launcher)
       : launcher_(launcher),
-        kernel_(device,
-                uses_wgmma(load, device) ? programs::arithmetic_hopper : programs::arithmetic,
+        has_wgmma_(uses_wgmma(load, device)),
+        kernel_(device, has_wgmma_ ? programs::arithmetic_hopper : programs::arithmetic,
                 fmt::format("load_{}", load.name)),
         input_(platform::digest_of(fmt::format("{} {} {}", load.name, seed, rounds.value_or(0)))),
         compute_units_(device.info().compute_units),
@@ -66,7 +66,7 @@ class LoadJob final : public Job {
                   static_cast<u32>(group_size_ * (load.vectors ? vector_width(device.info()) : 1)),
               .local_words = local_words_for(load, device.info()),
               .ptx_level = kernel_.ptx_level(),
-              .has_wgmma = uses_wgmma(load, device)},
+              .has_wgmma = has_wgmma_},
         prediction_(load.predict(work_)),
         records_(device, launcher, groups_ * sizeof(GroupRecord)),
         extra_(device, launcher,
@@ -113,7 +113,7 @@ class LoadJob final : public Job {
       if (seal.value != 0U) units.push_back(seal.unit);
     }
     Json details = {{"units", units}};
-    if (work_.has_wgmma) details["implementation"] = "wgmma";
+    if (work_.has_wgmma) details[kImplementationKey] = "wgmma";
     return details;
   }
 
@@ -199,6 +199,7 @@ class LoadJob final : public Job {
   }
 
   Launcher& launcher_;
+  bool has_wgmma_;
   Kernel kernel_;
   std::string input_;
   u64 compute_units_;

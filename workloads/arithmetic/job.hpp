@@ -20,6 +20,7 @@ struct Load {
   u32 processor_rounds;
   bool vectors;  // a work-item runs VECTOR_WIDTH lanes
   int revision = 1;
+  double soak_weight = 1;  // more for those that draw the most power, which fill a soak's gaps too
 };
 
 // A unit of the job is one work-group, and there are many for each multiprocessor. Throws Skip if

@@ -20,11 +20,11 @@ namespace {
 
 constexpr std::array<Load, 8> kLoads = {{
     {"f32", predict_f32, 192, 64, true},
-    {"f64", predict_f64, 128, 32, true},
+    {"f64", predict_f64, 128, 32, true, 1, 15},
     {"f16", predict_f16, 1024, 8, true, 2},
     {"i32", predict_i32, 64, 32, true},
     {"special", predict_special, 1024, 8, false},
-    {"tensor", predict_tensor, 6, 1, false, 2},
+    {"tensor", predict_tensor, 6, 1, false, 2, 10},
     {"shared", predict_shared, 64, 4, false, 2},
     {"atomic", predict_atomic, 32, 16, false},
 }};
@@ -47,16 +47,12 @@ Cases plan(const Request& request) {
   if (const auto text = request.option(generated::kProgramFlag)) read_program(*text, choice);
   Cases cases;
   for (const Load& load : kLoads) {
-    // The ones that draw the most power.
-    const bool hot = load.name == "tensor" || load.name == "f64";
     const CaseInfo info{.name = "arithmetic/" + std::string(load.name),
                         .revision = load.revision,
                         .unit = "op/s",
                         .shareable = false,
-                        .soak_weight = load.name == "f64" ? 20.0
-                                       : hot              ? 10.0
-                                                          : 1.0,
-                        .fills_gaps = hot,
+                        .soak_weight = load.soak_weight,
+                        .fills_gaps = load.soak_weight > 1,
                         .expect_programs = load.name == "tensor" ? expect_tensor_programs
                                                                  : expects<programs::arithmetic>};
     cases.push_back(make_case(info, [&load, rounds, choice, seed = request.seed](

@@ -43,7 +43,7 @@ class MemoryJob final : public Job {
     // A march goes on from the last, so that its words have to keep for a whole iteration.
     if (method_ == Method::march && held_blocks_ != pass.range)
       sweep(Stroke::write, pass, {scrambled(pass.nonce), 0});
-    if (method_ == Method::read) sweep(Stroke::write, pass, complement_or_new(pass));
+    if (method_ == Method::read) write_if_due(pass);
   }
 
   void run(const Pass& pass) override {
@@ -91,6 +91,15 @@ class MemoryJob final : public Job {
   Pattern complement_or_new(const Pass& pass) const {
     const Pattern held = sweeper_.held();
     return held.complement == 0 ? Pattern{held.key, ~0U} : Pattern{scrambled(pass.nonce), 0};
+  }
+
+  // A soak's long turn reads each later pattern several times: a write verifies nothing.
+  void write_if_due(const Pass& pass) {
+    constexpr u64 kPatternsReadOnce = 12, kReadsOfLaterPatterns = 4;
+    const u64 reads = reads_++;
+    if (reads < kPatternsReadOnce || reads % kReadsOfLaterPatterns == 0 ||
+        held_blocks_ != pass.range)
+      sweep(Stroke::write, pass, complement_or_new(pass));
   }
 
   // A cell fades towards one value only, so a long run holds the complement too. Each pair of
@@ -171,6 +180,7 @@ class MemoryJob final : public Job {
   Range held_blocks_;          // that are known to hold the sweeper's pattern
   std::vector<Swept> sweeps_;  // of this pass
   bool has_failed_ = false;
+  u64 reads_ = 0;  // the passes of Method::read
   // Of retention.
   u32 holds_ = 0;
   Stopwatch since_written_;

@@ -71,11 +71,12 @@ Cases plan(const Request& request) {
       return make_job(method, bytes(device), input, device, launcher);
     }));
   };
-  add(Method::march, {.name = "memory/march", .ceiling = Ceiling::memory, .soak_weight = 30},
+  add(Method::march, {.name = "memory/march", .ceiling = Ceiling::memory, .soak_weight = 24},
       size_for);
   add(Method::read, {.name = "memory/read", .ceiling = Ceiling::memory, .soak_weight = 30},
       size_for);
-  add(Method::scattered, {.name = "memory/scattered", .ceiling = Ceiling::memory, .soak_weight = 3},
+  add(Method::scattered,
+      {.name = "memory/scattered", .ceiling = Ceiling::memory, .soak_weight = 14},
       [=](Device& device) {
         // A processor takes long over it.
         return size_for(device) / (!size && device.info().type == DeviceType::cpu ? 8 : 1);
