@@ -12,6 +12,10 @@ SCHEMA = json.loads((ROOT / "results" / "schema.json").read_text())
 REAL = json.loads(REFERENCE.read_text())["twinbench"]
 for each in REAL["cases"]:
     each.update(seconds=each["seconds"][:9], cpu_seconds=[], throttled_samples=[], answer={})
+# A virtual machine excuses a card's links, whichever machine the reference is from.
+for each in (REAL, *REAL["cases"]):
+    if each["telemetry"]:
+        each["telemetry"]["virtualized"] = False
 
 
 def declared(name, part):
@@ -113,7 +117,8 @@ def unsensed(run):
 
 def first_release():
     run = card(device__vbios=None, run__coverage=None, telemetry__shutdown_temperature_c=None)
-    return {**run, "cases": [case for case in run["cases"] if case["workload"] == "fill"]}
+    fills = [case for case in run["cases"] if case["workload"] == "fill"]
+    return {**run, "version": "0.1.0", "cases": fills}
 
 
 def without_f64():
