@@ -21,18 +21,22 @@ std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
   static_assert(std::endian::native == std::endian::little);
   using Block = std::array<std::uint64_t, 4>;
   Block lanes{};
-  const auto absorb_block = [&](const char* from, std::size_t size) {
-    Block words{};
-    std::memcpy(words.data(), from, size);
-    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-      lanes[lane] = absorb(std::rotl(lanes[lane], 31), words[lane]);
+  const auto absorb_block = [&](const char* from) {
+    for (std::uint64_t& lane : lanes) {
+      // Word by word: a copy of the block would go through the stack, at half the speed.
+      std::uint64_t word = 0;
+      std::memcpy(&word, from, sizeof word);
+      from += sizeof word;
+      lane = absorb(std::rotl(lane, 31), word);
     }
   };
   std::size_t at = 0;
-  for (; at + sizeof(Block) <= bytes.size(); at += sizeof(Block)) {
-    absorb_block(bytes.data() + at, sizeof(Block));
+  for (; at + sizeof(Block) <= bytes.size(); at += sizeof(Block)) absorb_block(bytes.data() + at);
+  if (at < bytes.size()) {
+    std::array<char, sizeof(Block)> last{};
+    bytes.copy(last.data(), last.size(), at);
+    absorb_block(last.data());
   }
-  if (at < bytes.size()) absorb_block(bytes.data() + at, bytes.size() - at);
 
   std::uint64_t hash = absorb(absorb(0, seed), bytes.size());
   for (const std::uint64_t lane : lanes) hash = absorb(std::rotl(hash, 31), lane);
