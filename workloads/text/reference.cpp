@@ -2,8 +2,10 @@
 
 #include <array>
 #include <limits>
+#include <span>
 
 #include "results/text.hpp"
+#include "workloads/input/delimited/even_lines.hpp"
 #include "workloads/input/delimited/number.hpp"
 #include "workloads/input/delimited/short_numbers.hpp"
 #include "workloads/text/limits.hpp"
@@ -44,6 +46,12 @@ class HostColumn {
       same.least = number.digits;
     if (number.digits > same.most) [[unlikely]]
       same.most = number.digits;
+  }
+
+  void add_short_numbers(const input::ColumnSum& more) {
+    SameDecimals& same = by_decimals_[more.decimals];
+    same = {same.sum + more.sum, same.count + more.count, std::min(same.least, more.least),
+            std::max(same.most, more.most)};
   }
 
   void add_number(const Number& number) {
@@ -105,6 +113,18 @@ class HostColumn {
   columns.resize(count);
 }
 
+// Adds the even lines from `record` on, moves it past them, and returns their number.
+[[gnu::noinline]] std::uint64_t add_even_lines(input::EvenLines& even, const char*& record,
+                                               std::span<HostColumn> columns) {
+  std::uint64_t lines = 0;
+  for (;;) {
+    const auto sums = even.take(record, columns.size());
+    if (sums.empty()) return lines;
+    for (std::size_t at = 0; at < sums.size(); ++at) columns[at].add_short_numbers(sums[at]);
+    lines += sums[0].count;
+  }
+}
+
 }  // namespace
 
 ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, char decimal,
@@ -118,6 +138,7 @@ ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, ch
   bool any_quoted = false;
   // A decimal mark that is the separator too can only stand between quotes.
   input::ShortNumbers runs(records.text, decimal == syntax.separator ? '-' : decimal);
+  input::EvenLines even(records.text, syntax.separator, decimal);
   for (input::RecordReader reader(records.text, syntax); !reader.done(); ++lines) {
     const std::size_t plain_width = rule == nullptr ? known : usual_width;
     const auto take_line = [&, all = columns.data()](const input::ShortNumbers::Value* values) {
@@ -126,10 +147,12 @@ ParsedText parse_on_host(const input::Excerpt& records, input::Syntax syntax, ch
       ++plain_lines;
     };
     const char* record = records.text.data() + reader.offset();
-    // It always leaves a line.
-    if (plain_width > 0 && plain_width <= known)
-      reader.skip_to(record =
-                         runs.take_plain_lines(record, plain_width, syntax.separator, take_line));
+    // Both always leave a line.
+    if (plain_width > 0 && plain_width <= known) {
+      plain_lines += add_even_lines(even, record, {columns.data(), plain_width});
+      record = runs.take_plain_lines(record, plain_width, syntax.separator, take_line);
+      reader.skip_to(record);
+    }
     std::size_t width = 0;
     bool filled = false;
     bool doubted = false;

@@ -5,35 +5,13 @@
 #include <cstring>
 
 #include "platform/vectorised.hpp"
+#include "workloads/input/delimited/words.hpp"
 
 namespace twinbench::input {
 namespace {
 
 constexpr std::size_t kBlockBytes = ShortNumbers::kBlockBytes;
-constexpr std::size_t kWordBytes = sizeof(std::uint64_t);
 constexpr std::size_t kRunsAtOnce = 4;
-using Places = std::array<std::uint16_t, kWordBytes>;
-
-constexpr std::uint64_t in_each_byte(std::uint8_t value) {
-  return value * std::uint64_t{0x0101010101010101};
-}
-
-inline std::uint64_t word_at(const char* bytes) {
-  static_assert(std::endian::native == std::endian::little);
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-// For each byte, the places of its set bits.
-constexpr auto kPlacesOfBits = [] {
-  std::array<Places, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned bits = byte, at = 0; bits != 0; bits &= bits - 1)
-      table[byte][at++] = std::countr_zero(bits);
-  }
-  return table;
-}();
 
 // Writes the places where runs start and end, and returns their number. `bytes` has a word of zeros
 // on either side.
@@ -46,7 +24,7 @@ TWINBENCH_VECTORISED std::size_t find_edges(const char* bytes, std::size_t size,
     numeric[at] = static_cast<char>((static_cast<unsigned char>(byte - '0') < 10) | (byte == '-') |
                                     (byte == decimal));
   }
-  using Offsets [[gnu::vector_size(sizeof(Places))]] = std::uint16_t;
+  using Offsets [[gnu::vector_size(sizeof(BitPlaces))]] = std::uint16_t;
   Offsets start = {};
   std::size_t count = 0;
 #pragma GCC unroll 4
