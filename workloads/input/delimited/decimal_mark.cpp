@@ -16,7 +16,10 @@ void DecimalMarkFinder::read(const Excerpt& records) {
   if (records_since_mark_ == 0 && !holds('.') && !holds(syntax_.separator == ',' ? '"' : ','))
     return;
   RecordReader reader(records.text, syntax_);
-  while (!reader.done() && records_since_mark_ < kRecordsToConfirm) {
+  const auto is_settled = [&] {
+    return records_since_mark_ == kRecordsToConfirm || (point_ && syntax_.separator == ',');
+  };
+  while (!reader.done() && !is_settled()) {
     reader.next([&](std::size_t, const Field& field) { weigh(records, field.text); });
     if (point_ || comma_) ++records_since_mark_;
   }

@@ -130,7 +130,7 @@ Heading find_heading(const Excerpt& start, const Choices& choices, bool any_toke
   heading.body_offset = start.text.size() - below.size();
   const Syntax syntax = heading.syntax =
       find_syntax(start.from(heading.body_offset), choices, any_tokens);
-  const Rows rows = sample_rows(below, syntax);
+  Rows rows = sample_rows(below, syntax);
   if (rows.empty()) return heading;
 
   const Body body(body_of(rows, [&](const Row& row) { return !any_tokens && row.has_amount(); }));
@@ -186,10 +186,11 @@ Heading find_heading(const Excerpt& start, const Choices& choices, bool any_toke
     take_line(below);
     heading.body_offset = start.text.size() - below.size();
   }
-  heading.rows.assign(first, end);
   if (header == nullptr && !any_tokens && !choices.header) {
     heading.header = header_in_comments({below.data(), first->text.data()}, syntax.separator, body);
   }
+  rows.erase(rows.begin(), rows.begin() + (first - rows.data()));
+  heading.rows = std::move(rows);
   return heading;
 }
 

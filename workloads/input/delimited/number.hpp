@@ -34,6 +34,16 @@ constexpr bool is_letter(char byte) {
   return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }
 
+// Digits with at most a minus and a point. Most fields are, and it is quick to tell.
+constexpr bool is_bare_number(std::string_view field) {
+  std::size_t digits = 0, points = 0;
+  for (const char byte : field) {
+    digits += is_digit(byte) ? 1 : 0;
+    points += byte == '.' ? 1 : 0;
+  }
+  return digits > 0 && points <= 1 && digits + points + (field[0] == '-' ? 1 : 0) == field.size();
+}
+
 // Reads a field that is wholly a decimal number. Thousands may be grouped by no-break spaces, or
 // by whichever of '.' and ',' is not the decimal mark.
 class NumberReader {

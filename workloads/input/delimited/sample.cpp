@@ -3,6 +3,29 @@
 #include <iterator>
 
 namespace twinbench::input {
+namespace {
+
+// Calls visit(row) for each row of the sample, and returns the text that it has read.
+std::string_view visit_sample(std::string_view text, Syntax syntax, const auto& visit) {
+  constexpr std::size_t kMostRows = 400;
+  RecordReader reader(text, syntax);
+  Row row;
+  for (std::size_t rows = 0; !reader.done() && rows < kMostRows;) {
+    const std::size_t begin = reader.offset();
+    row.fields.clear();
+    const Line line = reader.next([&](std::size_t, Field field) { row.fields.push_back(field); });
+    if (line == Line::comment) continue;
+    if (line != Line::record) break;
+    row.text = text.substr(begin, reader.offset() - begin);
+    if (row.filled_width() == 0 || is_code_fence(row.text)) continue;
+    while (is_line_end(row.text.back())) row.text.remove_suffix(1);
+    visit(row);
+    ++rows;
+  }
+  return text.substr(0, reader.offset());
+}
+
+}  // namespace
 
 std::size_t Row::filled_width() const {
   std::size_t width = fields.size();
@@ -11,21 +34,13 @@ std::size_t Row::filled_width() const {
 }
 
 Rows sample_rows(std::string_view text, Syntax syntax) {
-  constexpr std::size_t kMostRows = 400;
   Rows rows;
-  std::vector<Field> fields;
-  for (RecordReader reader(text, syntax); !reader.done() && rows.size() < kMostRows;) {
-    const std::size_t begin = reader.offset();
-    fields.clear();
-    const Line line = reader.next([&](std::size_t, Field field) { fields.push_back(field); });
-    if (line == Line::comment) continue;
-    if (line != Line::record) break;
-    Row row{text.substr(begin, reader.offset() - begin), fields};
-    if (row.filled_width() == 0 || is_code_fence(row.text)) continue;
-    while (is_line_end(row.text.back())) row.text.remove_suffix(1);
-    rows.push_back(std::move(row));
-  }
+  visit_sample(text, syntax, [&](const Row& row) { rows.push_back(row); });
   return rows;
+}
+
+std::string_view sampled_lines(std::string_view text, bool comments) {
+  return visit_sample(text, {'\n', comments}, [](const Row&) {});
 }
 
 std::optional<Row> row_in_comment(std::string_view comment, char separator) {
@@ -36,11 +51,10 @@ std::optional<Row> row_in_comment(std::string_view comment, char separator) {
 }
 
 Rows body_of(const Rows& rows, const std::function<bool(const Row&)>& holds_data) {
-  Rows body;
-  std::ranges::copy_if(rows, std::back_inserter(body), holds_data);
-  if (body.empty()) body = rows;
-  body.erase(body.begin(), body.begin() + std::ssize(body) / 2);
-  return body;
+  std::vector<std::reference_wrapper<const Row>> data;
+  std::ranges::copy_if(rows, std::back_inserter(data), holds_data);
+  if (data.empty()) data.assign(rows.begin(), rows.end());
+  return {data.begin() + std::ssize(data) / 2, data.end()};
 }
 
 Body::Body(const Rows& rows) {
@@ -54,7 +68,9 @@ Body::Body(const Rows& rows) {
     tallies.resize(filled_width);
     for (std::size_t column = 0, width = row.filled_width(); column < width; ++column) {
       const std::string_view field = row.at(column);
-      if (const auto amount = read_amount(field)) {
+      if (is_bare_number(field)) {
+        tallies[column].numbers += 2;
+      } else if (const auto amount = read_amount(field)) {
         tallies[column].numbers += amount->symbol.empty() ? 2 : 1;  // 3M may be a name
       } else if (!is_missing_value(field)) {
         ++(has_digit(field) ? tallies[column].codes : tallies[column].text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <functional>
 #include <optional>
 #include <set>
@@ -13,9 +14,10 @@
 // A file's first rows, which are all that its dialect is judged by. They point into its text.
 namespace twinbench::input {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving the fields never has to allocate
 struct Row {
-  std::string_view text;  // the whole record, without its line end
-  std::vector<Field> fields;
+  std::string_view text;                            // the whole record, without its line end
+  boost::container::small_vector<Field, 6> fields;  // spares many rows an allocation
 
   std::string_view at(std::size_t column) const {
     return column < fields.size() ? fields[column].text : "";
@@ -26,7 +28,8 @@ struct Row {
   }
   std::size_t numbers() const { return count(could_be_number); }
   bool has_amount() const {
-    return count([](auto field) { return read_amount(field).has_value(); }) > 0;
+    const auto is_amount = [](auto field) { return is_bare_number(field) || read_amount(field); };
+    return std::ranges::any_of(fields, is_amount, &Field::text);
   }
   bool has_digit() const { return input::has_digit(text); }
 };
@@ -35,6 +38,8 @@ using Rows = std::vector<Row>;
 
 // The first rows that hold anything, up to a broken quote.
 Rows sample_rows(std::string_view text, Syntax syntax);
+// All that it reads for a separator that lies nowhere in there.
+std::string_view sampled_lines(std::string_view text, bool comments);
 // The row that a comment would be without its '#'.
 std::optional<Row> row_in_comment(std::string_view comment, char separator);
 

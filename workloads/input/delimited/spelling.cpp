@@ -49,6 +49,24 @@ bool could_follow_number(std::string_view rest, bool after_fraction) {
                                              rest[digit - 1] == 's' || rest[digit - 1] == '^'));
 }
 
+// Quicker still: whether it lacks all that the next test looks for, and much else.
+TWINBENCH_VECTORISED bool is_bare(std::string_view text) {
+  constexpr std::size_t kBlock = 4096;
+  for (; text.size() > 1; text.remove_prefix(std::min(kBlock, text.size() - 1))) {
+    const std::size_t size = std::min(kBlock, text.size() - 1);
+    std::uint8_t above_space = 0xFF, highest = 0, before_minus = 0;
+    for (std::size_t at = 0; at < size; ++at) {
+      const std::uint8_t before = text[at], byte = text[at + 1];
+      above_space = std::min<std::uint8_t>(above_space, byte - ' ');
+      highest = std::max(highest, byte);
+      before_minus |= before & (byte == '-' ? 0xFF : 0);
+    }
+    // Every digit has the bit 0x10.
+    if (above_space <= '(' - ' ' || highest >= '`' || (before_minus & 0x10) != 0) return false;
+  }
+  return true;
+}
+
 // A quick test, so that plain files are passed over. The loop runs on whole vectors.
 TWINBENCH_VECTORISED bool may_need_respelling(std::string_view text, char separator) {
   const auto digit = [&](std::size_t at) {
@@ -57,7 +75,7 @@ TWINBENCH_VECTORISED bool may_need_respelling(std::string_view text, char separa
   const char space = separator == kBlanks ? '\'' : ' ';
   constexpr std::size_t kReach = 4;
   unsigned char found = 0;
-  for (std::size_t at = 1; at + kReach <= text.size(); ++at) {
+  for (std::size_t at = is_bare(text) ? text.size() : 1; at + kReach <= text.size(); ++at) {
     const char byte = text[at];
     const int groups = ((byte == space) | (byte == '\'')) & digit(at + 2) & digit(at + 3);
     const int negates = (byte == '-') & !digit(at + 1);
@@ -142,9 +160,13 @@ std::string_view symbol_in(std::string_view name) {
   return is_currency(last) ? last : std::string_view();
 }
 
+bool may_respell(std::string_view records, Syntax syntax, const Symbols& symbols) {
+  return !symbols.empty() || may_need_respelling(records, syntax.separator);
+}
+
 bool respell_numbers(std::span<char> records, Syntax syntax, const Symbols& symbols) {
   const std::string_view text(records.data(), records.size());
-  if (symbols.empty() && !may_need_respelling(text, syntax.separator)) return false;
+  if (!may_respell(text, syntax, symbols)) return false;
   bool changed = false;
   const auto replace = [&](std::string_view written, std::string plain) {
     plain.resize(written.size(), ' ');

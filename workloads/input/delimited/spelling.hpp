@@ -37,5 +37,7 @@ inline constexpr std::size_t kEveryColumn = ~std::size_t{0};
 // Rewrites such numbers in whole records, padded with blanks so that no other byte moves, and
 // blanks out code fences. Returns whether there were any.
 bool respell_numbers(std::span<char> records, Syntax syntax, const Symbols& symbols);
+// False only if that would change nothing. It is quick, and needs no copy of the records.
+bool may_respell(std::string_view records, Syntax syntax, const Symbols& symbols);
 
 }  // namespace twinbench::input

@@ -66,7 +66,7 @@ std::string Decimal::str() const {
 // Through text, since from_chars rounds correctly and the sum itself may overflow a double.
 double Decimal::divided_by(std::uint64_t count) const {
   constexpr int kSpareDigits = 50;
-  const int exponent = exponent_ - kSpareDigits;
+  const int exponent = exponent_ - (count == 1 ? 0 : kSpareDigits);
   const std::string text =
       (at_exponent(exponent).value / count).str() + 'e' + std::to_string(exponent);
   // What is out of range leaves it as it is.

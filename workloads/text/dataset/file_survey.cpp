@@ -13,9 +13,10 @@ namespace {
 using input::Encoding;
 using input::Excerpt;
 
-// Whole lines of a file, decoded.
+// Whole lines of a file, decoded. They lie in the held file if that can serve, or else in the
+// caller's `room`.
 struct Block {
-  std::string text;
+  std::string_view text;
   bool ends_file = false;
 };
 
@@ -24,56 +25,55 @@ class FileReader {
   FileReader(const input::Tree& tree, std::uint32_t file)
       : path_(tree.path_of(file)),
         stamp_(tree.files[file].stamp),
-        held_(stamp_.size <= kMaxLineBytes
-                  ? std::make_shared<const std::string>(read_from_file(0, stamp_.size))
-                  : nullptr),
-        mark_(input::find_byte_order_mark(read_bytes(0, 3))) {}
+        held_(stamp_.size <= kMaxLineBytes ? read_whole() : nullptr),
+        mark_(find_mark()) {}
 
   const std::string& path() const { return path_; }
-  const std::shared_ptr<const std::string>& held() const { return held_; }
+  const HeldFile& held() const { return held_; }
   input::ByteOrderMark mark() const { return mark_; }
 
   std::size_t file_bytes_of(std::string_view text) const {
     return mark_.encoding == Encoding::bytes ? text.size() : input::utf16_size(text);
   }
 
-  // The lines that hold the heading. `kept` stores them, unless the held bytes can serve.
-  Excerpt read_start(Block& kept) const {
-    if (!held_ || mark_.encoding != Encoding::bytes) {
-      kept = read_lines(mark_.size, kMaxLineBytes, 1);
-      return {path_, kept.text};
-    }
-    kept.ends_file = true;
-    const Excerpt start{path_, std::string_view(*held_).substr(mark_.size)};
-    input::require_text(start);
-    return start;
-  }
+  // The lines that hold the heading.
+  Block read_start(std::string& room) { return read_lines(mark_.size, kMaxLineBytes, 1, room); }
 
-  Block read_lines(std::uint64_t offset, std::size_t most, std::uint64_t first_line) const {
-    Block block{read_bytes(offset, most), offset + most >= stamp_.size};
-    if (mark_.encoding != Encoding::bytes) decode(block, first_line);
-    input::require_text({path_, block.text, first_line});
+  Block read_lines(std::uint64_t offset, std::size_t most, std::uint64_t first_line,
+                   std::string& room) {
+    Block block{read_bytes(offset, most, room), offset + most >= stamp_.size};
+    if (mark_.encoding != Encoding::bytes) decode(block, first_line, room);
+    if (!is_all_text_) input::require_text({path_, block.text, first_line});
+    is_all_text_ |= held_ && offset == mark_.size && block.ends_file;
     if (!block.ends_file) {
-      if (block.text.ends_with('\r')) block.text.pop_back();  // its LF may follow
-      block.text.resize(block.text.find_last_of("\r\n") + 1);
+      if (block.text.ends_with('\r')) block.text.remove_suffix(1);  // its LF may follow
+      block.text = block.text.substr(0, block.text.find_last_of("\r\n") + 1);
     }
     return block;
   }
 
  private:
-  std::string read_bytes(std::uint64_t offset, std::size_t most) const {
-    return held_ ? held_->substr(offset, most) : read_from_file(offset, most);
-  }
-
-  std::string read_from_file(std::uint64_t offset, std::size_t most) const {
-    std::string bytes(std::min<std::uint64_t>(most, stamp_.size - offset), '\0');
-    platform::read_part(path_, stamp_, offset, bytes);
+  HeldFile read_whole() const {
+    auto bytes = std::make_unique_for_overwrite<char[]>(stamp_.size);
+    platform::read_part(path_, stamp_, 0, {bytes.get(), stamp_.size});
     return bytes;
   }
 
-  void decode(Block& block, std::uint64_t first_line) const {
+  input::ByteOrderMark find_mark() const {
+    std::string room;
+    return input::find_byte_order_mark(read_bytes(0, 3, room));
+  }
+
+  std::string_view read_bytes(std::uint64_t offset, std::size_t most, std::string& room) const {
+    if (held_) return std::string_view(held_.get(), stamp_.size).substr(offset, most);
+    room.resize(std::min<std::uint64_t>(most, stamp_.size - offset));
+    platform::read_part(path_, stamp_, offset, room);
+    return room;
+  }
+
+  void decode(Block& block, std::uint64_t first_line, std::string& room) const {
     const std::size_t size = block.text.size();
-    block.text = decode_utf16(block.text, mark_.encoding);
+    block.text = room = decode_utf16(block.text, mark_.encoding);
     // A block may end between the two halves of a letter.
     const std::size_t cut_surrogate = block.ends_file ? 0 : 2;
     if (file_bytes_of(block.text) + cut_surrogate < size) {
@@ -84,8 +84,9 @@ class FileReader {
 
   std::string path_;
   platform::FileStamp stamp_;
-  std::shared_ptr<const std::string> held_;  // null for a large file
+  HeldFile held_;  // null for a large file
   input::ByteOrderMark mark_;
+  bool is_all_text_ = false;  // the held file was searched for NUL
 };
 
 // The size of the lines up to a quote that they leave open.
@@ -103,13 +104,13 @@ std::size_t size_of_whole_records(const Excerpt& lines, input::Syntax syntax) {
 
 // The records from the start of a unit, in about `wanted` bytes. It reads more only where not even
 // one fits.
-Block read_records(const FileReader& reader, const Unit& unit, std::size_t wanted) {
+Block read_records(FileReader& reader, const Unit& unit, std::size_t wanted, std::string& room) {
   for (std::size_t most = wanted;; most = std::min(2 * most, kMaxLineBytes)) {
-    Block block = reader.read_lines(unit.offset, most, unit.first_line);
+    Block block = reader.read_lines(unit.offset, most, unit.first_line, room);
     if (block.ends_file) return block;
     const Excerpt lines{reader.path(), block.text, unit.first_line};
     if (const std::size_t size = size_of_whole_records(lines, unit.syntax); size > 0) {
-      block.text.resize(size);
+      block.text = block.text.substr(0, size);
       return block;
     }
     if (most < kMaxLineBytes) continue;
@@ -139,9 +140,10 @@ std::vector<std::string> names_in(const input::Row& header, const Excerpt& start
 
 FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const ReadingRules& rules,
                        const Checkpoint& checkpoint) {
-  const FileReader reader(tree, file);
-  Block first;
-  const Excerpt start = reader.read_start(first);
+  FileReader reader(tree, file);
+  std::string start_room, room;
+  const Block first = reader.read_start(start_room);
+  const Excerpt start{reader.path(), first.text};
   const input::Heading heading = find_heading(start, rules.choices);
   FileSurvey survey{.notes = heading.notes};
   if (heading.header) survey.names = names_in(*heading.header, start);
@@ -157,10 +159,14 @@ FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const Readin
   input::DecimalMarkFinder marks(heading.syntax);
   for (bool done = false; !done;) {
     checkpoint();
-    Block block = read_records(reader, unit, rules.unit_bytes);
+    Block block = read_records(reader, unit, rules.unit_bytes, room);
     unit.text_bytes = block.text.size();
     unit.file_bytes = reader.file_bytes_of(block.text);
-    unit.respelled = unit.rule->respell(block.text);
+    unit.respelled = false;
+    if (unit.rule->may_respell(block.text)) {
+      block.text = room = std::string(block.text);
+      unit.respelled = unit.rule->respell(room);
+    }
     if (!rules.choices.decimal) marks.read({reader.path(), block.text, unit.first_line});
     survey.units.push_back(unit);
     unit.offset += unit.file_bytes;
@@ -183,9 +189,9 @@ FileSurvey survey_file(const input::Tree& tree, std::uint32_t file, const Readin
 }
 
 void require_clear_heading(const input::Tree& tree, std::uint32_t file, const ReadingRules& rules) {
-  const FileReader reader(tree, file);
-  Block first;
-  find_heading(reader.read_start(first), rules.choices);
+  FileReader reader(tree, file);
+  std::string room;
+  find_heading({reader.path(), reader.read_start(room).text}, rules.choices);
 }
 
 }  // namespace twinbench::text

@@ -77,6 +77,10 @@ std::string cure_for(std::string_view field, char decimal, std::vector<std::stri
 
 // The rows have the header's number of fields if any of them does, and else the commonest.
 input::Body shape_of(const input::Heading& heading) {
+  const auto differ = [](const Row& a, const Row& b) { return a.fields.size() != b.fields.size(); };
+  if (!heading.rows.empty() &&
+      std::ranges::adjacent_find(heading.rows, differ) == heading.rows.end())
+    return input::Body(heading.rows);
   std::map<std::size_t, input::Rows> by_width;
   for (const Row& row : heading.rows) by_width[row.fields.size()].push_back(row);
   auto usual = by_width.find(heading.header ? heading.header->fields.size() : 0);
@@ -97,12 +101,13 @@ RowRule::RowRule(const input::Heading& heading, input::Choices given)
   has_keys = 2 * std::ranges::count_if(heading.rows, is_keyed) > std::ssize(heading.rows);
   for (const std::string& symbol : choices.symbols) symbols.emplace(input::kEveryColumn, symbol);
   for (std::size_t column = 0; column < body.kinds.size(); ++column) {
-    if (has_numbers_too(heading.rows, column)) mixed.insert(column);
+    if (!may_hold_numbers(column) && has_numbers_too(heading.rows, column)) mixed.insert(column);
     if (!may_hold_numbers(column)) continue;
     std::string symbol(input::symbol_in(input::to_utf8(names.at(column))));
     if (!symbol.empty()) symbols.emplace(column, symbol);
     // Only a column's first currency is read, since two do not add up.
     for (const Row& row : heading.rows) {
+      if (input::is_bare_number(row.at(column))) continue;
       const auto amount = input::read_amount(row.at(column));
       if (!amount || !input::is_currency(amount->symbol) || input::is_currency(symbol)) continue;
       symbols.emplace(column, symbol = amount->symbol);
@@ -115,8 +120,7 @@ bool RowRule::respell(std::span<char> records) const {
   const bool totals = choices.keep_totals == false, odd_rows = choices.keep_odd_rows == false;
   const bool unlabelled = choices.keep_unlabelled == false;
   const std::string_view text(records.data(), records.size());
-  for (input::RecordReader reader(text, syntax);
-       (totals || odd_rows || unlabelled) && !reader.done();) {
+  for (input::RecordReader reader(text, syntax); skips_rows() && !reader.done();) {
     const std::size_t begin = reader.offset();
     Row row;
     reader.next([&](std::size_t, input::Field field) { row.fields.push_back(field); });
@@ -129,6 +133,15 @@ bool RowRule::respell(std::span<char> records) const {
     changed = true;
   }
   return changed;
+}
+
+bool RowRule::may_respell(std::string_view records) const {
+  return skips_rows() || input::may_respell(records, syntax, symbols);
+}
+
+bool RowRule::skips_rows() const {
+  return choices.keep_totals == false || choices.keep_odd_rows == false ||
+         choices.keep_unlabelled == false;
 }
 
 bool RowRule::may_hold_numbers(std::size_t column) const {

@@ -25,12 +25,15 @@ struct RowRule {
 
   // Makes numbers plain and blanks the rows that a flag skips. Returns whether anything changed.
   bool respell(std::span<char> records) const;
+  // False only if that would change nothing.
+  bool may_respell(std::string_view records) const;
   // Whether the row of this field, which is no number, needs check().
   bool doubts(std::size_t column, std::string_view field) const;
   // `record` is a row or a comment of `records`. Throws InputError if it has two readings.
   void check(const input::Excerpt& records, std::string_view record, char decimal) const;
 
  private:
+  bool skips_rows() const;
   bool may_hold_numbers(std::size_t column) const;
   bool says_total(std::size_t column, std::string_view field) const;
   bool is_total(const input::Row& row) const;

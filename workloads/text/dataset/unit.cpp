@@ -16,6 +16,10 @@ void read_unit_bytes(const input::Tree& tree, const Unit& unit, std::span<char> 
                       to.first(unit.file_bytes));
 }
 
+std::string_view held_text(const Unit& unit) {
+  return {unit.held_file.get() + unit.offset, unit.file_bytes};
+}
+
 // Line ends between quotes count as blanks, so making them so lets the kernel start at any line.
 void blank_quoted_line_ends(std::span<char> text, input::Syntax syntax) {
   for (input::RecordReader reader({text.data(), text.size()}, syntax); !reader.done();) {
@@ -25,6 +29,13 @@ void blank_quoted_line_ends(std::span<char> text, input::Syntax syntax) {
     while (end != begin && input::is_line_end(end[-1])) --end;
     std::replace_if(begin, end, input::is_line_end, ' ');
   }
+}
+
+// Makes what the kernel gets of the unit's text. `padded` holds that from byte `from` on.
+void finish_for_kernel(const Unit& unit, std::size_t from, std::span<char> padded) {
+  const std::size_t size = unit.text_bytes - from;
+  if (unit.quotes_hold_line_ends) blank_quoted_line_ends(padded.first(size), unit.syntax);
+  std::ranges::fill(padded.subspan(size), '\n');
 }
 
 TWINBENCH_VECTORISED std::uint32_t weigh_words(std::string_view bytes, std::uint32_t first) {
@@ -47,7 +58,7 @@ std::uint32_t Unit::padded_bytes() const {
 std::string read_text(const input::Tree& tree, const Unit& unit) {
   std::string text;
   if (unit.held_file) {
-    text.append(*unit.held_file, unit.offset, unit.file_bytes);
+    text = held_text(unit);
   } else {
     text.resize(unit.file_bytes);
     read_unit_bytes(tree, unit, text);
@@ -61,8 +72,7 @@ std::string read_text(const input::Tree& tree, const Unit& unit) {
 }
 
 std::string_view written_text(const input::Tree& tree, Unit unit, std::string& room) {
-  if (unit.held_file && unit.encoding == input::Encoding::bytes)
-    return std::string_view(*unit.held_file).substr(unit.offset, unit.file_bytes);
+  if (unit.held_file && unit.encoding == input::Encoding::bytes) return held_text(unit);
   unit.respelled = false;
   return room = read_text(tree, unit);
 }
@@ -73,16 +83,15 @@ void load_unit(const input::Tree& tree, const Unit& unit, std::span<char> to) {
   } else {
     std::ranges::copy(read_text(tree, unit), to.begin());
   }
-  if (unit.quotes_hold_line_ends) blank_quoted_line_ends(to.first(unit.text_bytes), unit.syntax);
-  std::ranges::fill(to.first(unit.padded_bytes()).subspan(unit.text_bytes), '\n');
+  finish_for_kernel(unit, 0, to.first(unit.padded_bytes()));
 }
 
 std::uint32_t checksum_of(const Unit& unit, std::string_view text) {
   // Only what the kernel gets differently is copied.
   const std::size_t same = unit.quotes_hold_line_ends ? 0 : text.size() / 4 * 4;
   std::string rest(text.substr(same));
-  if (unit.quotes_hold_line_ends) blank_quoted_line_ends(rest, unit.syntax);
-  rest.resize(unit.padded_bytes() - same, '\n');
+  rest.resize(unit.padded_bytes() - same);
+  finish_for_kernel(unit, same, rest);
   return weigh_words(text.substr(0, same), 0) + weigh_words(rest, same / 4);
 }
 

@@ -15,6 +15,9 @@
 // Files cut into units. A unit says where its text is and how to read it, and keeps none of it.
 namespace twinbench::text {
 
+// Not a string, which would be filled with zeros first.
+using HeldFile = std::shared_ptr<const char[]>;
+
 // A job's unit: whole records of one file's body, up to about 1 MiB. Every file has at least one.
 struct Unit {
   std::uint64_t offset = 0;  // in the file
@@ -34,7 +37,7 @@ struct Unit {
   bool respelled = false;  // the rule changes its text
   std::shared_ptr<const RowRule> rule;
   // All the bytes of a small file, from its survey until the host has parsed it.
-  std::shared_ptr<const std::string> held_file;
+  HeldFile held_file;
 
   // With line ends up to a whole chunk and some slack, so that the kernel may read past the text.
   std::uint32_t padded_bytes() const;
