@@ -26,7 +26,7 @@ struct AcceptArguments {
   std::string rules, out, host;
   std::string duration = "10m";
   std::string expected_gpus = "0";
-  ModelTable models = ModelTable::built_in();
+  std::optional<ModelTable> models;
   bool print_rules = false;
   bool print_models = false;
   bool as_json = false;
@@ -159,7 +159,7 @@ int accept_cards(const AcceptArguments& arguments) {
       .expected_hosts = arguments.expected_hosts,
       .expected_gpus = parse_count("--expect-gpus", arguments.expected_gpus, 0, 4096),
       .limits = arguments.rules.empty() ? Limits() : read_rules(arguments.rules),
-      .models = &arguments.models};
+      .models = arguments.models ? &*arguments.models : &ModelTable::built_in()};
   if (arguments.print_models) {
     platform::write_output("-", ModelTable::built_in_text());
     return kExitPass;

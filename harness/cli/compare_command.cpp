@@ -16,10 +16,14 @@
 
 namespace twinbench {
 
-void add_models_option(CLI::App& command, ModelTable& table) {
+void add_models_option(CLI::App& command, std::optional<ModelTable>& table) {
   command
       .add_option_function<std::string>(
-          "--models", [&table](const std::string& path) { table.add_file(path); },
+          "--models",
+          [&table](const std::string& path) {
+            if (!table) table = ModelTable::built_in();
+            table->add_file(path);
+          },
           "A CSV file of models to add to the table; see accept --print-models")
       ->type_name("FILE");
 }
@@ -89,7 +93,7 @@ Judgement ComparisonArguments::load() {
                        .expected_hosts = expected_hosts_,
                        .ratios_by = from_spelling<Grouping>(by_),
                        .expected_gpus = parse_count("--expect-gpus", expected_gpus_, 0, 4096),
-                       .models = &models_};
+                       .models = models_ ? &*models_ : &ModelTable::built_in()};
   options.baseline = load_results(baseline_paths_, options.gaps);
   runs_ = load_stored(paths_, retired_, options);
   return judge_runs(runs_, options);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,9 @@ void add_compare_command(CLI::App& app, int& exit_code);
 std::vector<RunResult> load_stored(const std::vector<std::string>& paths,
                                    const std::vector<std::string>& retired, JudgeOptions& options);
 
-// Adds --models, whose rows join the built-in ones in `table` as it is parsed.
-void add_models_option(CLI::App& command, ModelTable& table);
+// Adds --models, whose rows join the built-in ones in `table` as it is parsed. Until then it is
+// empty, since every command would otherwise wait for those to be read.
+void add_models_option(CLI::App& command, std::optional<ModelTable>& table);
 
 // Adds --expect-hosts.
 CLI::Option* add_hosts_option(CLI::App& command, std::vector<std::string>& hosts);
@@ -41,7 +43,7 @@ class ComparisonArguments {
   std::string expected_gpus_ = "0";
   std::string by_;
   std::string tolerance_ = "10%";
-  ModelTable models_ = ModelTable::built_in();
+  std::optional<ModelTable> models_;
   std::vector<RunResult> runs_;
 };
 
