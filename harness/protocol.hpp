@@ -19,10 +19,10 @@
 // "environment-error". To "ask-sensors" the supervisor replies with a SensorReading. A "background"
 // event may come at any time, with the CaseReport of what such a load has done since its last.
 //
-// Three commands only save time, and get their "done" at once. {"read": CaseOrder} and
-// {"open": DeviceAddress} start that part of the next order in the background, and what goes wrong
-// there is that order's. After {"leave": null} the worker no longer holds the user's terminal or
-// pipes.
+// Four commands only save time. {"plan": Selection} plans the next order's cases. The others get
+// their "done" at once. {"read": CaseOrder} and {"open": DeviceAddress} start that part of the next
+// order in the background, and what goes wrong there is that order's. After {"leave": null} the
+// worker no longer holds the user's terminal or pipes.
 //
 // A worker that is sent {"sense": SensorOrder} is sent nothing else, and opens no device. Nor does
 // one that is sent {"survey": null}, which it answers with a Survey.

@@ -1,8 +1,10 @@
 #include "harness/supervisor/head_start.hpp"
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/protocol_json.hpp"
@@ -19,25 +21,42 @@ void tell(const std::unique_ptr<WorkerHandle>& worker, const Json& command) {
   }
 }
 
-HeadStart list_while_reading(const std::vector<Backend>& backends, const RunOptions& options,
-                             const PlannedCase& first) {
-  HeadStart start{.worker = std::make_unique<WorkerHandle>(std::map<std::string, std::string>(),
-                                                           options.patience_seconds())};
+std::unique_ptr<WorkerHandle> start_worker(const RunOptions& options) {
+  return std::make_unique<WorkerHandle>(std::map<std::string, std::string>(),
+                                        options.patience_seconds());
+}
+
+void list_while_reading(const std::vector<Backend>& backends, const RunOptions& options,
+                        const PlannedCase& first, HeadStart& start) {
   tell(start.worker,
        {{"read", CaseOrder{.selection = options.selection, .name = first.info().name}}});
   start.inventory = list_devices(backends, options.host, options.timeout_seconds, start.worker);
-  return start;
 }
 
 }  // namespace
 
-HeadStart take_head_start(const RunOptions& options, const PlannedCase& first) {
+Catalogue plan_beside_worker(const RunOptions& options, HeadStart& start) {
+  auto planning = std::async(std::launch::async | std::launch::deferred,
+                             [&] { return plan_cases(options.selection); });
+  start.worker = start_worker(options);
+  try {
+    tell(start.worker, {{"plan", options.selection}});
+  } catch (const InputError&) {
+    return planning.get();  // which has the same to say, with the bytes of any path
+  }
+  return planning.get();
+}
+
+HeadStart take_head_start(const RunOptions& options, const PlannedCase& first, HeadStart start) {
   const std::vector<Backend> backends = backends_for(options.devices);
-  HeadStart start;
+  bool has_looked = false;
   std::vector<ChosenDevice> matching;
   const auto look_in = [&](const std::vector<Backend>& some) {
-    start.worker.reset();
-    start = list_while_reading(some, options, first);
+    if (std::exchange(has_looked, true)) {
+      start.worker.reset();
+      start.worker = start_worker(options);
+    }
+    list_while_reading(some, options, first, start);
     matching = matching_devices(start.inventory, options.devices);
   };
   if (may_match_cuda(options.devices)) look_in({Backend::cuda});

@@ -18,7 +18,12 @@ struct HeadStart {
   std::unique_ptr<WorkerHandle> worker;
 };
 
-// The worker's first order must be for `first`. Throws what take_inventory does, and InputError.
-HeadStart take_head_start(const RunOptions& options, const PlannedCase& first);
+// Starts the worker, and plans the cases while it does, since both list the user's files. Throws
+// what plan_cases does.
+Catalogue plan_beside_worker(const RunOptions& options, HeadStart& start);
+
+// Goes on from there. The worker's first order must be for `first`. Throws what take_inventory
+// does, and InputError.
+HeadStart take_head_start(const RunOptions& options, const PlannedCase& first, HeadStart start);
 
 }  // namespace twinbench

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <set>
 
 #include "harness/hosts/host_rounds.hpp"
@@ -15,7 +16,9 @@
 #include "platform/errors.hpp"
 #include "platform/files.hpp"
 #include "platform/system.hpp"
+#include "results/judge/judgement.hpp"
 #include "results/judge/verdict.hpp"
+#include "results/reference/models.hpp"
 #include "results/text.hpp"
 
 namespace twinbench {
@@ -238,7 +241,9 @@ RunOutcome supervise_run(RunOptions options) {
   RunOutcome outcome;
   const platform::ScratchFolder scratch;
   options.selection.scratch = scratch.path().string();
-  const Catalogue catalogue = plan_cases(options.selection);
+  HeadStart start;
+  const Catalogue catalogue =
+      options.answer_only ? plan_beside_worker(options, start) : plan_cases(options.selection);
   const CaseList cases = cases_to_run(catalogue, options);
   // Until here Ctrl-C simply ends the program, which has nothing to keep.
   platform::catch_interrupts();
@@ -248,9 +253,14 @@ RunOutcome supervise_run(RunOptions options) {
   if (of_hosts != nullptr)
     board.emplace(find_job_place(), *options.out, options.host, options.timeout_seconds);
 
-  HeadStart start;
+  std::future<void> tables;
   if (options.answer_only) {
-    start = take_head_start(options, *cases.front());
+    // The verdict needs them, and should not wait for them.
+    tables = std::async(std::launch::async | std::launch::deferred, [] {
+      ModelTable::built_in();
+      built_in_references();
+    });
+    start = take_head_start(options, *cases.front(), std::move(start));
   } else {
     start.inventory =
         take_inventory(backends_for(options.devices), options.host, options.timeout_seconds);

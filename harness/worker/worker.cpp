@@ -71,6 +71,14 @@ class Worker {
  public:
   explicit Worker(SupervisorChannel& listener) : listener_(listener) {}
 
+  void plan(const Selection& selection) {
+    if (selection == selection_) return;
+    reading_ = {};  // which waits for it
+    measurement_.reset();
+    catalogue_ = plan_cases(selection);
+    selection_ = selection;
+  }
+
   void start_reading(const CaseOrder& order) {
     if (reading_.valid()) return;
     const Case& to_read = *case_of(order).definition;
@@ -183,12 +191,7 @@ class Worker {
     for (const PlannedCase& probe : probes(order.selection.quick)) {
       if (probe.info().name == order.name) return probe;
     }
-    if (order.selection != selection_) {
-      reading_ = {};  // which waits for it
-      measurement_.reset();
-      catalogue_ = plan_cases(order.selection);
-      selection_ = order.selection;
-    }
+    plan(order.selection);
     return find_case(catalogue_, order.name);
   }
 
@@ -217,6 +220,7 @@ Json obey(const Json& command, Worker& worker, std::unique_ptr<Sensors>& sensors
   if (command.contains("discover")) return list_backend(command.at("discover"));
   if (command.contains("sense")) return sense(command.at("sense"), sensors);
   if (command.contains("survey")) return survey_cards();
+  if (command.contains("plan")) worker.plan(command.at("plan"));
   if (command.contains("read")) worker.start_reading(command.at("read"));
   if (command.contains("open")) worker.start_opening(command.at("open"), std::launch::async);
   if (command.contains("leave")) platform::release_standard_streams();
