@@ -89,7 +89,12 @@ Shape choose_shape(const Dataset& dataset, const DeviceInfo& device, u64 launch_
   constexpr u64 kMostTaskBytes = 96 << 10;
   // Two waves of the groups that a multiprocessor's registers have room for.
   const u64 tasks_each = shape.suited == Suited::wide_rows ? 2 * 5 : 2 * 7;
-  const u64 share = launch_bytes / (tasks_each * std::max<u64>(device.compute_units, 1));
+  u64 share = launch_bytes / (tasks_each * std::max<u64>(device.compute_units, 1));
+  // Plain rows keep up with their copies in any case, and the host has to check each task's
+  // results.
+  constexpr u64 kEnoughTasks = 32 << 10;
+  if (shape.suited == Suited::plain_rows)
+    share = std::max(share, dataset.positions(dataset.all_units()).size() / kEnoughTasks);
   shape.task_bytes = device.type == DeviceType::cpu
                          ? kLeastTaskBytes
                          : std::clamp(share, kLeastTaskBytes, kMostTaskBytes);
