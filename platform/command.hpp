@@ -33,7 +33,7 @@ struct CommandEnd {
   bool aborted = false;              // it chose that crash, as a failed assertion does
   bool read_input = false;
   bool was_computing = false;  // when its time ran out
-  // A process of its own ran without the library of kPreloadVariable, as far as the system tells.
+  // A process of its own ran without the watcher, as far as the system tells.
   bool missed_a_process = false;
   std::string output;  // both streams; the middle of a long one is left out
   std::string log;     // its first megabytes

@@ -1,4 +1,4 @@
-set(own_sources linux/glob.cpp linux/keeper.cpp linux/spawning.cpp)
+set(own_sources linux/glob.cpp linux/keeper.cpp linux/roll_call.cpp linux/spawning.cpp)
 set(guest_sources linux/glob.cpp)
 set(PLATFORM_LIBRARIES ${CMAKE_DL_LIBS})
 

@@ -20,6 +20,7 @@
 #include "platform/excerpt.hpp"
 #include "platform/linux/descriptor.hpp"
 #include "platform/linux/keeper.hpp"
+#include "platform/linux/roll_call.hpp"
 #include "platform/linux/spawning.hpp"
 #include "platform/stopwatch.hpp"
 #include "platform/system.hpp"
@@ -137,6 +138,7 @@ CommandEnd run_command(const Command& command) {
   alone.unlock();
 
   CommandEnd end;
+  RollCall roll_call(command);
   // Time for which this process was stopped, as by Ctrl-Z, is not held against the program.
   for (double spent = 0; !end.status && !interrupted();) {
     if (spent >= command.timeout_seconds) {
@@ -148,7 +150,8 @@ CommandEnd run_command(const Command& command) {
     std::array<pollfd, 3> pipes = {{{output.from.number, POLLIN, 0},
                                     {log.number, POLLIN, 0},
                                     {to_keeper.from.number, POLLIN, 0}}};
-    ::poll(pipes.data(), pipes.size(), 100);
+    ::poll(pipes.data(), pipes.size(), 50);
+    roll_call.look_below(keeper);
     take_some(output.from.number, printed);
     take_some(log.number, logged);
     if (command.meanwhile) command.meanwhile(clock.seconds());
@@ -164,6 +167,7 @@ CommandEnd run_command(const Command& command) {
     spent += std::min(turn.seconds(), 1.0);
   }
   end.seconds = clock.seconds();
+  end.missed_a_process = roll_call.misses_a_process();
   dismiss(keeper, to_keeper);
   end.read_input = ::lseek(input.number, 0, SEEK_CUR) > 0;
   end.output = take_rest(output.from.number, printed);

@@ -23,9 +23,7 @@
 #include "platform/stopwatch.hpp"
 
 namespace twinbench::platform {
-namespace {
 
-// With the clock ticks that each has computed for.
 std::map<pid_t, std::uint64_t> descendants_of(pid_t keeper) {
   std::map<pid_t, std::pair<pid_t, std::uint64_t>> all;
   std::error_code ignored;
@@ -48,6 +46,8 @@ std::map<pid_t, std::uint64_t> descendants_of(pid_t keeper) {
   }
   return found;
 }
+
+namespace {
 
 void end_descendants() {
   // A process stuck inside a kernel module cannot die, and must not hold us.

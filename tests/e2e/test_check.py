@@ -80,6 +80,15 @@ def test_a_program_that_wants_the_second_platform_gets_the_device(twinbench, che
     assert any("was given opencl:0 and opencl:1" in note for note in answer["notes"])
 
 
+@pytest.mark.parametrize("opens_a_device", [True, False])
+def test_a_child_with_an_environment_of_its_own_counts_if_it_opens_a_device(check, opens_a_device):
+    child = f"POCL_KERNEL_CACHE=0 {CORRECT}" if opens_a_device else "sleep 0.2"
+    script = f'{CORRECT} && env -i PATH="$PATH" OCL_ICD_VENDORS="$OCL_ICD_VENDORS" {child}'
+    done = check("--json", "--device", "opencl:0", "--runs", "1", "--", "sh", "-c", script)
+    answer = answer_of(done, 3 if opens_a_device else 0)
+    assert ("could not be loaded into one" in answer["message"]) == opens_a_device
+
+
 def test_records_of_two_machines_name_the_kernel_that_differs(twinbench, check):
     for folder, driver in [("here", "pthread"), ("twin", "pthread"), ("there", "basic")]:
         twinbench.use_only_pocl(driver)
