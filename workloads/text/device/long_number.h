@@ -24,9 +24,15 @@ DEVICE u32 lowest_bit(u32 word) {
   return highest_bit(word & (0 - word));
 }
 
-// The top so many bytes of a word: none below 0, and all above 4.
-DEVICE u32 top_bytes(i32 count) {
-  return (u32)(0xFFFFFFFF00000000UL >> 8 * min(max(count, 0), 4));
+// The top so many bits of a word: none below 0, and all above 32.
+DEVICE u32 top_bits(i32 count) {
+#if PTX_LEVEL >= 35
+  u32 bits = 0;
+  asm("shf.r.clamp.b32 %0, 0, -1, %1;" : "=r"(bits) : "r"(max(count, 0)));
+  return bits;
+#else
+  return (u32)(0xFFFFFFFF00000000UL >> min(max(count, 0), 32));
+#endif
 }
 
 // Of the `count` digits before `end`, where a point lies before the last `after_point` of them.
@@ -35,11 +41,11 @@ DEVICE u64 value_of_digits(const Text* text, u32 end, i32 count, i32 after_point
   u32 digits[kDigitWords];
   u32 earlier = 0;
   UNROLL for (i32 word = 0; word < kDigitWords; ++word) {
-    const i32 later_bytes = 4 * (kDigitWords - 1 - word);
+    const i32 later_bits = 32 * (kDigitWords - 1 - word);
     const u32 own = word_across(words[word], words[word + 1], 8 * end);
-    const u32 stay = top_bytes(after_point - later_bytes);
+    const u32 stay = top_bits(8 * after_point - later_bits);
     digits[word] = ((own & stay) | (word_across(earlier, own, 24) & ~stay)) & 0x0F0F0F0FU &
-                   top_bytes(count - later_bytes);
+                   top_bits(8 * count - later_bits);
     earlier = own;
   }
   const u64 upper =
