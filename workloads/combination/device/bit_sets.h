@@ -138,9 +138,15 @@ enum { kSymbolsAtOnce = 24 };  // the bits that a float holds exactly
 // so that the work-items of a warp do that together.
 DEVICE u32 find_doubts(const RowSet* rows, GLOBAL const RowSet* symbols, u32 count) {
   float met = 0;
-  GLOBAL const RowSet* symbol = symbols + count;
-#pragma unroll 8
-  for (u32 left = count; left > 0; --left) met = 2 * met + all_meet_early(rows, (--symbol)->early);
+  u32 left = count;
+  // By hand: NVIDIA's OpenCL compiler leaves such a loop rolled, at 60% of the speed.
+#pragma unroll 1
+  for (; left >= 8; left -= 8) {
+    GLOBAL const RowSet* const eight = symbols + left - 8;
+    UNROLL for (i32 at = 7; at >= 0; --at) met = 2 * met + all_meet_early(rows, eight[at].early);
+  }
+#pragma unroll 1
+  for (; left > 0; --left) met = 2 * met + all_meet_early(rows, symbols[left - 1].early);
   return ~(u32)met & ((1U << count) - 1);
 }
 
