@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "harness/check/replay/capture_folders.hpp"
 #include "harness/check/replay/conviction.hpp"
@@ -55,16 +56,24 @@ void keep_replay(const watch::Replay& replay, const ReplayArguments& arguments,
   write_own_file(folder / "replay.json", watch::serialize_record(replay.record), watch::is_record);
   write_report_page(folder, "", "replay", watch::render_check_page(replay.record));
   watch::say("The record and its page are in " + folder.string());
-  std::size_t written = 0;
+  const std::filesystem::path captures = folder / watch::kCapturesFolder;
+  std::set<std::filesystem::path> written;
   for (const watch::ReplayedCapture& one : replay.captures) {
     if (!one.has_differed && arguments.patterns.empty()) continue;
-    watch::write_capture(one.capture, store, folder / watch::kCapturesFolder);
-    ++written;
+    written.insert(watch::write_capture(one.capture, store, captures));
   }
-  if (written == 0) return;
-  watch::say(fmt::format("{} in {}. A capture holds your code and data, and only you may read it.",
-                         count_of(written, "capture") + (written == 1 ? " is" : " are"),
-                         (folder / watch::kCapturesFolder).string()));
+  if (!written.empty()) {
+    watch::say(
+        fmt::format("{} in {}. A capture holds your code and data, and only you may read it.",
+                    count_of(written.size(), "capture") + (written.size() == 1 ? " is" : " are"),
+                    captures.string()));
+  }
+  // They may be evidence, so they stay.
+  const std::size_t earlier = watch::folders_of_captures(captures).size() - written.size();
+  if (earlier > 0) {
+    watch::say(fmt::format("{} also holds {} from before, which would be played and sent with it.",
+                           captures.string(), count_of(earlier, "capture")));
+  }
 }
 
 void keep_convictions(const watch::Record& record, const watch::LocalReplayLab& lab,
@@ -87,7 +96,8 @@ int replay_kernels(const ReplayArguments& arguments, const std::vector<std::stri
     throw InputError("replay needs a folder of captures, or a command after --");
   const bool is_program = std::ranges::count(command_line, "--") > 0;
   watch::Replay replay{.record = {.command = arguments.words},
-                       .seconds = parse_seconds("--duration", arguments.duration)};
+                       .seconds = parse_seconds("--duration", arguments.duration),
+                       .patterns = arguments.patterns};
   const watch::ReplayOptions options{
       arguments.devices, arguments.host.empty() ? default_host_name() : arguments.host,
       parse_seconds("--timeout", arguments.timeout), arguments.patterns};

@@ -119,6 +119,7 @@ def test_what_varies_by_the_codes_doing_blames_no_twin(twinbench, mode):
     [
         (("--", PROGRAM, "idle"), "no kernel could be judged"),
         (("--kernel", "blnd", "--", PROGRAM, "steps"), "no kernel could be judged"),
+        (("--kernel", "scale", "--kernel", "blnd", "--", PROGRAM, "steps"), "blnd fits no kernel"),
         (("--", PROGRAM, "fails"), "exited with status 7"),
         (("--", "true"), "launched no kernel"),
     ],
@@ -139,6 +140,15 @@ def test_a_program_that_never_ends_is_judged_by_what_it_has_launched(lone):
     answer = replay(lone, "--timeout", "4s", "--kernel", "s*", "--", PROGRAM, "endless")
     assert (answer["conclusion"], list(answer["kernels"])) == ("clean", ["scale"])
     assert "--timeout" in str(answer["not_examined"])
+
+
+def test_earlier_captures_in_the_folder_are_kept_and_told_of(lone):
+    first = replay(lone, "--kernel", "bump", "--out", "out", "--", PROGRAM, "odd-memory")
+    kept = list((lone.folder / "out" / "captures").iterdir())
+    second = replay(lone, "--out", "out", "--", PROGRAM, "steps")
+    assert "from before" not in first["stderr"]
+    assert f"also holds {len(kept)} capture" in second["stderr"]
+    assert all(folder.is_dir() for folder in kept)
 
 
 def test_a_stored_capture_of_format_1_still_plays(lone):

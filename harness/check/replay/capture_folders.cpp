@@ -29,6 +29,18 @@ std::filesystem::path write_capture(const Capture& capture, const Store& store,
   return whole;
 }
 
+std::vector<std::filesystem::path> folders_of_captures(const std::filesystem::path& parent) {
+  std::error_code absent;
+  if (!std::filesystem::exists(parent, absent)) return {};
+  std::vector<std::filesystem::path> folders;
+  for (const std::string& name : platform::sorted_names_in(parent.string())) {
+    if (!name.starts_with('.') && name != "__MACOSX" &&
+        std::filesystem::is_directory(parent / name, absent))
+      folders.push_back(parent / name);
+  }
+  return folders;
+}
+
 std::vector<std::filesystem::path> find_captures(const std::filesystem::path& given) {
   std::error_code absent;
   if (given.filename() == kCaptureName) return {given.parent_path()};
@@ -36,12 +48,7 @@ std::vector<std::filesystem::path> find_captures(const std::filesystem::path& gi
   const std::filesystem::path parent =
       std::filesystem::is_directory(given / kCapturesFolder, absent) ? given / kCapturesFolder
                                                                      : given;
-  std::vector<std::filesystem::path> folders;
-  for (const std::string& name : platform::sorted_names_in(parent.string())) {
-    if (!name.starts_with('.') && name != "__MACOSX" &&
-        std::filesystem::is_directory(parent / name, absent))
-      folders.push_back(parent / name);
-  }
+  std::vector<std::filesystem::path> folders = folders_of_captures(parent);
   if (folders.empty())
     throw InputError(
         fmt::format("{}: holds no {}, and no folder of one", given.string(), kCaptureName));

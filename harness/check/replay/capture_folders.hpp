@@ -15,6 +15,9 @@ inline constexpr const char* kCapturesFolder = "captures";
 std::filesystem::path write_capture(const Capture& capture, const Store& store,
                                     const std::filesystem::path& captures);
 
+// Those right below `parent`, which need not exist.
+std::vector<std::filesystem::path> folders_of_captures(const std::filesystem::path& parent);
+
 // `given` is one capture, a folder of them, or the --out of a replay. These two throw InputError,
 // which names the file.
 std::vector<std::filesystem::path> find_captures(const std::filesystem::path& given);

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "platform/glob.hpp"
 #include "results/inquiry/facts_json.hpp"
 #include "results/inquiry/replay/facts.hpp"
 
@@ -23,14 +22,6 @@ struct Shown {
   std::string platform;
   std::string name;
 };
-
-// No pattern stands for all. A template's name stands for all of its instances.
-inline bool is_wanted(const std::string& kernel, const std::vector<std::string>& patterns) {
-  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
-           return platform::matches_glob(pattern, kernel) ||
-                  platform::matches_glob(pattern, kernel.substr(0, kernel.find('<')));
-         });
-}
 
 // For `replay`: a program's watcher fills the store, and a player carries out errands from it.
 struct ReplayPlan {

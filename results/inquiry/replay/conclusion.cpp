@@ -335,6 +335,15 @@ Answer conclude_replay(const Replay& replay, const AllSeries& all_series) {
                                  ? "Give --kernel a pattern that fits a kernel's name."
                                  : "See what is listed as not examined."});
   }
+  // Or the very kernel that the user suspects would seem to be clean.
+  for (const std::string& pattern : replay.patterns) {
+    const auto fits = [&](const ReplayedKernel& kernel) {
+      return is_wanted(kernel.name, {pattern});
+    };
+    if (std::ranges::any_of(*answer.kernels, fits)) continue;
+    answer.doubts.push_back({"", shell_command({"--kernel", pattern}) + " fits no kernel",
+                             "Correct it. Without --kernel, --json lists every kernel's name."});
+  }
   const auto conclude = [&](Cause cause, const char* title, const auto& first) {
     answer.conclusion = cause;
     answer.device = first.device;

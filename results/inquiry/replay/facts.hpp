@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/glob.hpp"
 #include "results/inquiry/replay/capture.hpp"
 
 // What `replay` and its watchers tell each other. An answer is a digest of all that a launch
@@ -15,6 +17,14 @@
 namespace twinbench::watch {
 
 inline constexpr const char* kNoChange = "0000000000000000";
+
+// No pattern stands for all. A template's name stands for all of its instances.
+inline bool is_wanted(const std::string& kernel, const std::vector<std::string>& patterns) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return platform::matches_glob(pattern, kernel) ||
+                  platform::matches_glob(pattern, kernel.substr(0, kernel.find('<')));
+         });
+}
 
 // The watcher chose a launch of the program's.
 struct ChosenLaunch {

@@ -31,6 +31,7 @@ struct Replay {
   // With the benches, and the program's run if there was one. The judge adds the answer.
   Record record;
   double seconds = 0;
+  std::vector<std::string> patterns;  // of --kernel
   std::vector<ReplayedCapture> captures;
   std::map<std::string, std::string> obstacles;  // by kernel: why a launch has no capture
 };
