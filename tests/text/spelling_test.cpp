@@ -73,6 +73,15 @@ TEST_P(TextSpellings, AccountantsNegativesAndCurrenciesAreRead) {
   expect_answer("n\n10\n3-", "2 rows; n 2+0 -3..10 =7");
 }
 
+TEST_P(TextSpellings, TwoSignsMakeNoNumber) {
+  for (const char* cell : {"+-5", "-+5", "+5-", "++5", "(+5)", "+$-5", "+\u22125"}) {
+    const std::string bytes = fmt::format("a,b\n1,2\n{},1\n7,8\n", cell);
+    EXPECT_THAT(DataFolder({{"a.txt", bytes}}).refusal(), ::testing::HasSubstr("--odd-cells"))
+        << cell;
+    expect_answer(bytes, "3 rows; a 2+1 1..7 =8; b 3+0 1..8 =11", kOddCellsAreOther);
+  }
+}
+
 TEST_P(TextSpellings, SkippedRowsDoNotReachTheDevice) {
   expect_answer("k\tn\na\t1\n\"Total\nof a\"\t1\t1\nSum\t1\nb\t2\nc\t4\n",
                 "3 rows; k 0+3 .. =0; n 3+0 1..4 =7",

@@ -113,7 +113,7 @@ std::optional<Amount> read_amount(std::string_view field) {
   if (is_digit(number.back()) && (after.ends_with('-') || after.starts_with("- "))) {
     signs += std::erase(after, '-');
   }
-  std::erase(before, '+');
+  const std::size_t pluses = std::erase(before, '+');
   const std::string_view lead = trim(before), rest = trim(after);
   const bool is_bound = lead.find_first_not_of("<>=~'\u2264\u2265\u2248\u00B1") == kNowhere;
   const bool is_dotted = !reads(number) && number.find(',') == kNowhere;
@@ -122,7 +122,8 @@ std::optional<Amount> read_amount(std::string_view field) {
   const bool is_price =
       lead.size() <= 3 && number.size() > 3 && number.find_last_of(".,") == number.size() - 3 &&
       std::ranges::all_of(lead, [](char byte) { return byte >= 'A' && byte <= 'Z'; });
-  if (signs > 1 || is_dotted || !(is_bound || is_price || is_currency(lead))) return std::nullopt;
+  if (signs + pluses > 1 || is_dotted || !(is_bound || is_price || is_currency(lead)))
+    return std::nullopt;
   if (rest != "-" && !could_follow_number(rest, has_fraction)) return std::nullopt;
   return Amount{(signs > 0 ? "-" : "") + number, std::string(lead) + std::string(rest)};
 }
