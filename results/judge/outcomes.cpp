@@ -82,6 +82,13 @@ std::optional<std::string> why_run_failed(const RunResult& run) {
   return run.findings.empty() ? "The run failed." : run.findings[0].message;
 }
 
+std::string next_for_untested(const RunResult& run) {
+  const auto unsuited = std::ranges::count(run.cases, SkipCause::unsuited, &CaseResult::skip_cause);
+  return unsuited > 0 && unsuited == std::ssize(run.cases)
+             ? "Choose cases that suit the device; `twinbench devices` shows what it has."
+             : "Free the device of other work, see `twinbench devices`, and run again.";
+}
+
 // The latest run, and those before it that were cut off and have not been repeated.
 void judge_runs_of(Hearing& hearing, const Heard& card, std::size_t view) {
   const DeviceRuns& device = hearing.judgement.devices[view];
@@ -100,9 +107,7 @@ void judge_runs_of(Hearing& hearing, const Heard& card, std::size_t view) {
     Concern& concern =
         hearing.refute(Claim::finished, status, view, {run},
                        is_latest ? *why : fmt::format("On {}: {}", day_of(*run), *why));
-    concern.next = status == Status::untested
-                       ? "Free the device of other work, see `twinbench devices`, and run again."
-                       : next_for_unfinished(*run);
+    concern.next = status == Status::untested ? next_for_untested(*run) : next_for_unfinished(*run);
     if (status != Status::untested || !tested_otherwise) continue;
     // The card has been tested through its other view.
     concern.explanation = Explanation::incidental;

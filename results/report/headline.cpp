@@ -49,7 +49,9 @@ Headline headline_of(const Judgement& judgement) {
     sentences.emplace_back("The evidence points at a link between cards.");
   if (judgement.devices.empty()) sentences.emplace_back("There is no result to judge.");
   if (!judgement.gaps.empty()) {
-    sentences.push_back(fmt::format("Results are lacking: {}.", list_of(judgement.gaps, 1)));
+    const std::size_t more = judgement.gaps.size() - 1;
+    sentences.push_back(fmt::format("Results are lacking: {}{}.", judgement.gaps[0],
+                                    more == 0 ? "" : "; and " + count_of(more, "more gap")));
   }
   Headline headline{boost::to_upper_copy(to_string(judgement.conclusion)), join(sentences, " ")};
   if (const auto& left = judgement.not_covered; !left.empty()) {
