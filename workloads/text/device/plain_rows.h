@@ -59,7 +59,7 @@ DEVICE bool add_plain_rows(const Text* text, LOCAL const Lookup* lookup, LOCAL c
     u32 stop = text->separator;
     UNROLL
     for (u32 column = 0; column < kPlainColumns; ++column) {
-      if (column == columns) break;
+      if (column >= columns) continue;
       LOCAL const u32* const first = words + at / 4;
       PlainNumber number;
       read_plain_words(lookup, first[0], first[1], first[2], 8 * at, text->bare_decimal, &number);
