@@ -14,6 +14,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <sstream>
 #include <string>
 
@@ -80,7 +81,10 @@ std::uint64_t number(const Card* card, const std::string& key, std::uint64_t hea
 // How often the function has been called before.
 std::uint64_t enter(const std::string& function) {
   static std::map<std::string, std::uint64_t> calls;
+  static std::mutex mutex;  // `health` reads all cards at once
+  std::unique_lock lock(mutex);
   const std::uint64_t before = calls[function]++;
+  lock.unlock();
   if (before < number(nullptr, "after")) return before;
   if (setting("crash") == function) {
     std::signal(SIGSEGV, SIG_DFL);
