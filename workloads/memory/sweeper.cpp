@@ -15,6 +15,10 @@ namespace {
 constexpr std::array kKernelNames = {"memory_write", "memory_read", "memory_march",
                                      "memory_scattered_write", "memory_scattered_read"};
 
+// An H100 shuffles so much at full speed. Over 129 GiB at once, an H200 falls to a quarter of its
+// speed and under half of its power.
+constexpr u64 kMostScatteredBlocks = (u64{72} << 30) / kBlockBytes;
+
 // A power of two, so that it divides a block. A CPU's core reads fastest straight through.
 u64 group_size_for(const std::array<Kernel, 5>& kernels, const DeviceInfo& device) {
   u64 size = device.type == DeviceType::cpu ? 1 : 256;
@@ -51,15 +55,20 @@ void Sweeper::sweep(Stroke stroke, const Pass& pass, Pattern next, u32 tally) {
   const Slicing slicing{
       .name = kKernelNames.at(static_cast<std::size_t>(stroke)), .first = 64, .most = 1 << 22};
   for (const auto& piece : memory_.pieces(pass.range)) {
-    const Scatter scatter{piece.units.begin, static_cast<u32>(piece.units.size()),
-                          scrambled(pass.nonce + tally)};
-    launcher_.launch(slicing, piece.units, [&](Range slice) {
-      const Sweep launch{piece.base, slice.begin, held_, next, pass.nonce, tally};
-      const Grid grid{slice.size(), group_size_};
-      if (stroke < Stroke::scattered_write)
-        return kernel_of(stroke).launch(grid, launch, *piece.output, tallies_, lists_);
-      kernel_of(stroke).launch(grid, launch, scatter, *piece.output, tallies_, lists_);
-    });
+    const u64 windows = divide_up(piece.units.size(), kMostScatteredBlocks);
+    const u64 each = divide_up(piece.units.size(), stroke < Stroke::scattered_write ? 1 : windows);
+    for (Range rest = piece.units; !rest.empty(); rest.begin = rest.first(each).end) {
+      const Range window = rest.first(each);
+      const Scatter scatter{window.begin, static_cast<u32>(window.size()),
+                            scrambled(pass.nonce + tally)};
+      launcher_.launch(slicing, window, [&](Range slice) {
+        const Sweep launch{piece.base, slice.begin, held_, next, pass.nonce, tally};
+        const Grid grid{slice.size(), group_size_};
+        if (stroke < Stroke::scattered_write)
+          return kernel_of(stroke).launch(grid, launch, *piece.output, tallies_, lists_);
+        kernel_of(stroke).launch(grid, launch, scatter, *piece.output, tallies_, lists_);
+      });
+    }
   }
   held_ = next;
 }

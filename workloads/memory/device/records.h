@@ -22,7 +22,8 @@ typedef struct {
   u32 tally;  // which of the pass's tallies it adds to
 } Sweep;
 
-// The blocks that a scattered sweep shuffles: all that it has in one buffer.
+// The blocks that a scattered sweep shuffles: all that it has in one buffer, or an equal part of
+// them.
 typedef struct {
   u64 first;
   u32 blocks;
