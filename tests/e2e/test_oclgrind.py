@@ -44,7 +44,7 @@ def test_kernels_are_clean(twinbench, options):
     (folder / "day").mkdir()
     (folder / "day" / "a.txt").write_text("".join(f"{n},-{n}.25,x,1e{n % 9}\n" for n in range(99)))
     (folder / "wide.txt").write_text("1" + "," * 130 + "1\n" + '9,-9.5e18,"1,234"\n' * 70)
-    rows = "".join(f"{n},-{n % 97}.25\n" for n in range(1900))
+    rows = "".join(f"{n},-{n % 97}.25\n" for n in range(3200))
     (folder / "plain.txt").write_text(f"{rows}1e2,5\n")  # a task of plain rows, and one that is not
     (folder / "table.csv").write_text("0,0,1,1\n0,1,0,1\n1,0,0,0\n1,1,1,1\n0,1,2,0\n")
     places = "".join(f"{n} {n * n % 17} {n * 5 % 13}\n" for n in range(1, 11))
