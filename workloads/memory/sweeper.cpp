@@ -54,9 +54,10 @@ void Sweeper::prepare(Range blocks) {
 void Sweeper::sweep(Stroke stroke, const Pass& pass, Pattern next, u32 tally) {
   const Slicing slicing{
       .name = kKernelNames.at(static_cast<std::size_t>(stroke)), .first = 64, .most = 1 << 22};
+  const bool scatters = stroke >= Stroke::scattered_write;
   for (const auto& piece : memory_.pieces(pass.range)) {
-    const u64 windows = divide_up(piece.units.size(), kMostScatteredBlocks);
-    const u64 each = divide_up(piece.units.size(), stroke < Stroke::scattered_write ? 1 : windows);
+    const u64 windows = scatters ? divide_up(piece.units.size(), kMostScatteredBlocks) : 1;
+    const u64 each = divide_up(piece.units.size(), windows);
     for (Range rest = piece.units; !rest.empty(); rest.begin = rest.first(each).end) {
       const Range window = rest.first(each);
       const Scatter scatter{window.begin, static_cast<u32>(window.size()),
@@ -64,7 +65,7 @@ void Sweeper::sweep(Stroke stroke, const Pass& pass, Pattern next, u32 tally) {
       launcher_.launch(slicing, window, [&](Range slice) {
         const Sweep launch{piece.base, slice.begin, held_, next, pass.nonce, tally};
         const Grid grid{slice.size(), group_size_};
-        if (stroke < Stroke::scattered_write)
+        if (!scatters)
           return kernel_of(stroke).launch(grid, launch, *piece.output, tallies_, lists_);
         kernel_of(stroke).launch(grid, launch, scatter, *piece.output, tallies_, lists_);
       });

@@ -44,7 +44,7 @@ DEVICE u32 find_line_end(LOCAL const u32* words, u32 at, u32 end) {
     const u32 returns = words[at / 4] ^ 0x0D0D0D0DU;
     found = (((feeds - 0x01010101U) & ~feeds) | ((returns - 0x01010101U) & ~returns)) & 0x80808080U;
   }
-  return found == 0 ? end : at - 4 + highest_bit(found & (0 - found)) / 8;
+  return found == 0 ? end : at - 4 + lowest_bit(found) / 8;
 }
 
 // Adds the rows that start from `at` on and before `end`. False if one of them is not plain.

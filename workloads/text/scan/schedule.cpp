@@ -87,7 +87,7 @@ Shape choose_shape(const Dataset& dataset, const DeviceInfo& device, u64 launch_
   // Enough tasks to fill the device, each large enough to pay for joining its lanes.
   constexpr u64 kLeastTaskBytes = 16 << 10;
   constexpr u64 kMostTaskBytes = 96 << 10;
-  // Two waves of the groups that a multiprocessor's registers have room for.
+  // About two waves of the groups that a multiprocessor's registers have room for.
   const u64 tasks_each = shape.suited == Suited::wide_rows ? 2 * 5 : 2 * 7;
   u64 share = launch_bytes / (tasks_each * std::max<u64>(device.compute_units, 1));
   // Plain rows keep up with their copies in any case, and the host has to check each task's
